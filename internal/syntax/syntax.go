@@ -1,0 +1,77 @@
+// Package syntax is what the readers and writers of every RDF syntax have in
+// common. The syntaxes themselves are the packages below it.
+package syntax
+
+import (
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/term"
+)
+
+// Limits on input. They lie far above real use, and keep a damaged or hostile
+// document from taking all memory or stack.
+const (
+	MaxTermBytes = 64 << 20
+	MaxNesting   = 1000
+)
+
+// A Quad is a statement as a reader found it. It and its terms belong to the
+// reader, and are valid only during the call that passes them.
+type Quad struct {
+	Subject, Predicate, Object term.Bytes
+	Graph                      term.Bytes // empty in the default graph
+
+	Pos       diag.Pos // of the subject
+	ObjectPos diag.Pos
+}
+
+// A Sink receives a document in the order in which it is written. A statement
+// comes before those about a node nested in its object. An error from a Sink
+// ends the reading, and the reader returns it as it is.
+type Sink interface {
+	// OpenGraph announces a named graph, even an empty one, in the syntaxes
+	// that enclose a graph's statements.
+	OpenGraph(name term.Bytes, pos diag.Pos) error
+	Quad(q *Quad) error
+	// EndMessage follows each message, in the syntaxes that have messages.
+	EndMessage() error
+}
+
+// QuadFunc is a [Sink] that wants only the statements.
+type QuadFunc func(q *Quad) error
+
+// OpenGraph does nothing.
+func (QuadFunc) OpenGraph(term.Bytes, diag.Pos) error { return nil }
+
+// Quad calls f.
+func (f QuadFunc) Quad(q *Quad) error { return f(q) }
+
+// EndMessage does nothing.
+func (QuadFunc) EndMessage() error { return nil }
+
+// A Document says how to read one input.
+type Document struct {
+	// File names the input in errors.
+	File string
+	// Base resolves relative IRIs. Without it, a relative IRI is an error.
+	Base string
+	// Scope, of ASCII letters and digits, starts every blank node label, which
+	// keeps the nodes of different inputs apart. The label x becomes Scope_x and
+	// the n-th unlabelled node Scope-n; in the k-th message, Scope-k stands for Scope.
+	Scope string
+	// Context returns the text of a remote JSON-LD context. If it is nil, a
+	// remote context is an error.
+	Context func(url string) ([]byte, error)
+}
+
+// An Element is a timestamped graph on its way to a writer.
+type Element struct {
+	Name term.Key
+	// About holds the default-graph statements: the timestamp first, then the annotations.
+	About []term.Triple
+	Graph []term.Triple
+}
+
+// An ElementWriter writes a stream. Each call makes one Write of whole lines.
+type ElementWriter interface {
+	WriteElement(e *Element) error
+}
