@@ -1,0 +1,40 @@
+// Package testenv gives tests what lies outside the repository, and fixes the
+// seed of property tests. Only tests import it.
+package testenv
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	_ "pgregory.net/rapid" // defines the flags that Seed sets
+)
+
+// Required is the environment variable under which a test that lacks its data fails instead of skipping.
+const Required = "RSP_TEST_ALL"
+
+// Shared returns a path below the folder "shared" that stands beside the repository.
+func Shared(t testing.TB, elem ...string) string {
+	t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	path := filepath.Join(append([]string{filepath.Dir(here), "..", "..", "..", "shared"}, elem...)...)
+	if _, err := os.Stat(path); err != nil {
+		if os.Getenv(Required) != "" {
+			t.Fatalf("%s is set, but the test data is missing: %v", Required, err)
+		}
+		t.Skipf("needs public test data that is not in the repository: %s", path)
+	}
+	return path
+}
+
+// Seed makes property tests repeatable. Call it before flags are parsed, so
+// that -rapid.seed on the command line still picks another seed.
+func Seed() {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+}
