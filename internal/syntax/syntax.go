@@ -61,6 +61,9 @@ type Document struct {
 	// Context returns the text of a remote JSON-LD context. If it is nil, a
 	// remote context is an error.
 	Context func(url string) ([]byte, error)
+	// Warn is told of input that the syntax defines to have no meaning, such as a
+	// JSON-LD key outside the context. If it is nil, there are no warnings.
+	Warn func(*diag.Error)
 }
 
 // An Element is a timestamped graph on its way to a writer.
