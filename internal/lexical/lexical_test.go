@@ -1,0 +1,41 @@
+package lexical_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/rdfstream/rsp/internal/lexical"
+)
+
+func TestNameClasses(t *testing.T) {
+	for _, r := range "aZÀ\u02FF\u0370\u200C\u3001\uFFFD\U000EFFFF" {
+		assert.True(t, lexical.IsNameStart(r) && lexical.IsNameChar(r), "%U", r)
+	}
+	for _, r := range "_-0·\u0300\u2040" {
+		assert.True(t, !lexical.IsNameStart(r) && lexical.IsNameChar(r), "%U", r)
+	}
+	for _, r := range ".: ×÷\u037E\u2000\u3000\uFDD0\uFFFE\U000F0000" {
+		assert.False(t, lexical.IsNameChar(r), "%U", r)
+	}
+}
+
+func TestPunctuation(t *testing.T) {
+	assert.True(t, lexical.IsLocalEscape('#'))
+	assert.False(t, lexical.IsLocalEscape(':'))
+	assert.True(t, lexical.IsIRIChar('é'))
+	assert.False(t, lexical.IsIRIChar(' '))
+	assert.False(t, lexical.IsIRIChar('|'))
+}
+
+func TestEscape(t *testing.T) {
+	for text, want := range map[string]rune{`\n`: '\n', `\\`: '\\', `\'`: '\'', `\u00e9`: 'é', `\U0001F600`: '😀'} {
+		r, size := lexical.Escape([]byte(text + "0"))
+		assert.Equal(t, want, r, text)
+		assert.Equal(t, len(text), size, text)
+	}
+	for _, text := range []string{``, `\`, `nn`, `\a`, `\u00e`, `\u+0e9`, `\u0_e9`, `\uD800`, `\U00110000`, `\UFFFFFFFF`} {
+		_, size := lexical.Escape([]byte(text))
+		assert.Zero(t, size, text)
+	}
+}
