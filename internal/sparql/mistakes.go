@@ -1,0 +1,145 @@
+package sparql
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/lexical"
+)
+
+// unexpected refuses the current token, in a place that wants something else.
+// Where the token betrays a known mistake, that takes the place of the remedy.
+func (p *parser) unexpected(want, remedy string) refusal {
+	t := p.tok
+	switch {
+	case t.kind == tokEnd && len(p.open) > 0:
+		opening := p.open[len(p.open)-1]
+		return refuse(opening.pos, fmt.Sprintf("this %q is never closed", opening.text), fmt.Sprintf("add the missing %q", closers[opening.text]))
+	case p.at("|>"):
+		return noPipelines(t.pos)
+	case p.at("<", "<=") && !strings.HasPrefix(p.lexer.text[t.offset:], "< "):
+		if r, ok := p.brokenIRI(); ok {
+			return r
+		}
+	case t.kind == tokLanguage && (t.value == "prefix" || t.value == "base"):
+		return refuse(t.pos, t.text+" is Turtle, not SPARQL", "write "+strings.ToUpper(t.value)+", with no dot at the end of the line")
+	case t.kind == tokWord:
+		if known, ok := foreignWords[t.value]; ok {
+			return refuse(t.pos, known[0], known[1])
+		}
+		if meant := nearest(t.value, p.tried); meant != "" {
+			remedy = "did you mean " + meant + "?"
+		}
+	}
+	return refuse(t.pos, "expected "+want+", found "+describe(t), remedy)
+}
+
+// foreignWords holds a cause and a remedy for words that other languages and proposals have.
+var foreignWords = map[string][2]string{
+	"GROUPBY":  {"GROUPBY is not a keyword", "write GROUP BY, after the closing brace of WHERE"},
+	"ORDERBY":  {"ORDERBY is not a keyword", "write ORDER BY, after the closing brace of WHERE"},
+	"AND":      {"AND is not an operator", "write &&"},
+	"OR":       {"OR is not an operator", "write ||"},
+	"LIKE":     {"LIKE is not an operator", "use REGEX, CONTAINS or STRSTARTS"},
+	"COMPUTED": {"C-SPARQL's COMPUTED EVERY is not supported", "delete it, and give the window a STEP"},
+	"UNDER":    {"UNDER ENTAILMENT REGIME is not supported", "delete it: patterns match the data as it stands, with no inference"},
+	"BEGIN":    {"BEGIN AT is not supported", timeOfElement},
+}
+
+const timeOfElement = "read an element's time inside the window: GRAPH ?g { … } ?g prov:generatedAtTime ?time"
+
+func noPipelines(pos diag.Pos) refusal {
+	return refuse(pos, "pipelines (FROM … |> …) are not supported yet", "write a continuous query, with FROM after its SELECT or CONSTRUCT clause")
+}
+
+// brokenIRI explains why the current "<" does not start an IRI.
+func (p *parser) brokenIRI() (refusal, bool) {
+	start := p.tok.offset
+	end := p.lexer.span(start+1, isIRIOrEscape)
+	r := p.lexer.runeAt(end)
+	line := p.lexer.text[end:p.lexer.span(end, continuesLine)]
+	closed := strings.Contains(strings.SplitN(line, "<", 2)[0], ">")
+	switch {
+	case end == start+1 && r == '<':
+		return refuse(p.tok.pos, "quoted triples (<< … >>) are not part of SPARQL 1.1", "put the triple in a named graph, and describe that"), true
+	case closed:
+		return refuse(p.lexer.place(end), fmt.Sprintf("an IRI cannot contain %q", r), fmt.Sprintf("write it as %%%02X", r)), true
+	case lexical.IsNameStart(p.lexer.runeAt(start + 1)):
+		return refuse(p.tok.pos, "the IRI that starts here is never closed", `end it with ">"`), true
+	default:
+		return refusal{}, false
+	}
+}
+
+func describe(t token) string {
+	switch t.kind {
+	case tokEnd:
+		return "the end of the text"
+	case tokString:
+		return "the string " + diag.Quote(t.value)
+	default:
+		return diag.Quote(t.text)
+	}
+}
+
+func describeBracket(t token) string {
+	return fmt.Sprintf("%q at %s", t.text, describePos(t.pos))
+}
+
+func describePos(pos diag.Pos) string {
+	return fmt.Sprintf("line %d, column %d", pos.Line, pos.Column)
+}
+
+// brief returns a name from the text, cut if it is too long for a message.
+func brief(name string) string {
+	const most = 100
+	if len(name) <= most {
+		return name
+	}
+	return strings.ToValidUTF8(name[:most], "") + "…"
+}
+
+// nearest returns the first of the candidates that word is the least slip away from, or "" if none is close.
+func nearest(word string, candidates []string) string {
+	best, least := "", min(3, 1+len(word)/3)
+	for _, candidate := range candidates {
+		isWord := strings.ContainsFunc(candidate, unicode.IsLetter)
+		if !isWord || max(len(word), len(candidate)) > 32 {
+			continue
+		}
+		if d := editDistance(strings.ToUpper(word), strings.ToUpper(candidate)); d < least {
+			best, least = candidate, d
+		}
+	}
+	return best
+}
+
+// editDistance counts the insertions, deletions, changes and swaps of bytes that turn a into b.
+func editDistance(a, b string) int {
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			switch {
+			case i == 0 || j == 0:
+				d[i][j] = i + j
+			case a[i-1] == b[j-1]:
+				d[i][j] = d[i-1][j-1]
+			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
+				d[i][j] = 1 + min(d[i-2][j-2], d[i-1][j], d[i][j-1])
+			default:
+				d[i][j] = 1 + min(d[i-1][j-1], d[i-1][j], d[i][j-1])
+			}
+		}
+	}
+	return d[len(a)][len(b)]
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

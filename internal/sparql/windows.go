@@ -1,0 +1,109 @@
+package sparql
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rdfstream/rsp/bgp"
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/rdf"
+)
+
+const declareWindow = "declare a window as in FROM NAMED WINDOW :w ON :stream [RANGE PT10S STEP PT5S]"
+
+// A windowTable holds what a statement says about its windows' names.
+type windowTable struct {
+	named     map[string]*Window
+	spellings []string          // of the named windows
+	unnamed   map[Window]string // the hidden name of each, keyed by all but its name and places
+	uses      []windowUse
+}
+
+// A windowUse is the name or the variable after WINDOW. It is checked last,
+// since an EXISTS in the SELECT clause precedes the declarations.
+type windowUse struct {
+	token token
+	node  bgp.Node
+}
+
+// namedWindow reads what follows FROM NAMED WINDOW.
+func (p *parser) namedWindow(pos diag.Pos) {
+	name := p.nameToken("window", "name it first: FROM NAMED WINDOW :w ON :stream […], with no AS after the brackets")
+	w := &Window{Pos: pos, Name: p.resolveName(name)}
+	if first := p.windows.named[w.Name]; first != nil {
+		panic(refuse(name.pos, fmt.Sprintf("window %s is already declared, at line %d", brief(name.text), first.Pos.Line), "give each window a name of its own"))
+	}
+	p.expect("ON", declareWindow)
+	p.accept("STREAM")
+	p.streamAndSpec(w)
+	p.windows.named[w.Name] = w
+	p.windows.spellings = append(p.windows.spellings, brief(name.text))
+	p.query.Windows = append(p.query.Windows, w)
+}
+
+// inlineWindow reads what follows C-SPARQL's FROM STREAM, which adds to the
+// default graph, or CQELS's STREAM. Windows that are written alike are one.
+func (p *parser) inlineWindow(pos diag.Pos, isDefault bool) bgp.Node {
+	w := &Window{Pos: pos, Default: isDefault}
+	p.streamAndSpec(w)
+	if !isDefault && p.operator.kind != tokWord {
+		p.query.Operator = IStream
+	}
+	key := Window{Stream: w.Stream, Spec: w.Spec, By: w.By, Default: w.Default}
+	if p.windows.unnamed[key] == "" {
+		w.Name = p.hidden("window")
+		p.windows.unnamed[key] = w.Name
+		p.query.Windows = append(p.query.Windows, w)
+	}
+	return bgp.Const(rdf.IRI(p.windows.unnamed[key]))
+}
+
+func (p *parser) streamAndSpec(w *Window) {
+	stream := p.nameToken("stream", "give an IRI or a word; to range over streams, declare a window on each and write WINDOW ?w")
+	w.Stream, w.StreamPos = p.resolveName(stream), stream.pos
+	p.windowSpec(w)
+}
+
+// windowReference reads the name or the variable after WINDOW.
+func (p *parser) windowReference() bgp.Node {
+	var use windowUse
+	if p.tok.kind == tokVariable {
+		use.token = p.next()
+		use.node = bgp.Var(use.token.value)
+	} else {
+		use.token = p.nameToken("window", "write WINDOW :name { … }, or WINDOW ?w { … } for any window")
+		use.node = bgp.Const(rdf.IRI(p.resolveName(use.token)))
+	}
+	if p.at("[", "ON") {
+		panic(refuse(p.tok.pos, "WINDOW takes only a name", "before WHERE, "+declareWindow))
+	}
+	p.windows.uses = append(p.windows.uses, use)
+	return use.node
+}
+
+// checkWindows refuses a finished statement that needs a window which it does not declare.
+func (p *parser) checkWindows() {
+	table := p.windows
+	for _, use := range table.uses {
+		name := brief(use.token.text)
+		switch {
+		case len(table.named) == 0 && use.node.IsVar():
+			panic(refuse(use.token.pos, "WINDOW "+name+" has no named window to range over", declareWindow))
+		case len(table.named) == 0:
+			panic(refuse(use.token.pos, "window "+name+" is not declared", "add FROM NAMED WINDOW "+name+" ON :stream [RANGE … STEP …] before WHERE"))
+		case !use.node.IsVar() && table.named[use.node.Term.Value()] == nil:
+			panic(refuse(use.token.pos, "window "+name+" is not declared", "add a FROM NAMED WINDOW clause for it or use one of: "+table.list()))
+		}
+	}
+	if p.query.Operator != RStream && len(p.query.Windows) == 0 {
+		panic(refuse(p.operator.pos, p.operator.value+" compares successive answers, but the query has no window", declareWindow))
+	}
+}
+
+func (t windowTable) list() string {
+	const most = 20
+	if len(t.spellings) > most {
+		return strings.Join(t.spellings[:most], ", ") + ", …"
+	}
+	return strings.Join(t.spellings, ", ")
+}
