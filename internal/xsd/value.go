@@ -35,6 +35,9 @@ type Value struct {
 // illFormed marks a number or boolean whose lexical form is not one of its datatype's.
 const illFormed = 1
 
+// MaxText is the most bytes in a string that is joined from others, since those can grow exponentially.
+const MaxText = 64 << 20
+
 // Parse returns the value of a term. The result shares key's memory.
 func Parse(key term.Key) Value {
 	if key == "" {

@@ -1,0 +1,119 @@
+package aggregate
+
+import (
+	"github.com/rdfstream/rsp/internal/store"
+	"github.com/rdfstream/rsp/internal/xsd"
+)
+
+// A heap is a bag of terms that knows its least, or its greatest, and from which
+// any can be removed. A change takes logarithmic time, and constant time on
+// average if the values come in no particular order.
+type heap struct {
+	dict       *store.Dict
+	descending bool
+	size       int64 // copies in all
+
+	// Entries stay in their slots while order changes, so sifting never writes to the map.
+	slots   map[store.ID]int32
+	entries []entry
+	order   []int32 // a binary heap of the slots in use, and up to len(entries) the free ones
+}
+
+type entry struct {
+	id    store.ID
+	place int32 // in heap.order
+	count int64
+}
+
+func newHeap(dict *store.Dict, descending bool) heap {
+	return heap{dict: dict, descending: descending, slots: map[store.ID]int32{}}
+}
+
+// top returns the first term and its copies, or zeros if there is none.
+func (h *heap) top() (store.ID, int64) {
+	if h.size == 0 {
+		return 0, 0
+	}
+	e := h.entries[h.order[0]]
+	return e.id, e.count
+}
+
+func (h *heap) topValue() xsd.Value {
+	id, _ := h.top()
+	return h.dict.Value(id)
+}
+
+func (h *heap) count(id store.ID) int64 {
+	if slot, ok := h.slots[id]; ok {
+		return h.entries[slot].count
+	}
+	return 0
+}
+
+func (h *heap) add(id store.ID, weight int64) {
+	if weight == 0 {
+		return
+	}
+	h.size += weight
+	slot, ok := h.slots[id]
+	if !ok {
+		h.insert(id, weight)
+		return
+	}
+	e := &h.entries[slot]
+	if e.count += weight; e.count == 0 {
+		h.remove(id, int(e.place))
+	}
+}
+
+func (h *heap) insert(id store.ID, count int64) {
+	place := len(h.slots)
+	if place == len(h.entries) {
+		h.entries, h.order = append(h.entries, entry{}), append(h.order, int32(place))
+	}
+	slot := h.order[place]
+	h.slots[id] = slot
+	h.entries[slot] = entry{id: id, place: int32(place), count: count}
+	h.siftUp(place)
+}
+
+func (h *heap) remove(id store.ID, place int) {
+	delete(h.slots, id)
+	if last := len(h.slots); place != last {
+		h.swap(place, last)
+		if !h.siftUp(place) {
+			h.siftDown(place)
+		}
+	}
+}
+
+func (h *heap) siftUp(place int) (moved bool) {
+	for place > 0 && h.before(place, (place-1)/2) {
+		h.swap(place, (place-1)/2)
+		place, moved = (place-1)/2, true
+	}
+	return moved
+}
+
+func (h *heap) siftDown(place int) {
+	for used := len(h.slots); 2*place+1 < used; {
+		child := 2*place + 1
+		if child+1 < used && h.before(child+1, child) {
+			child++
+		}
+		if !h.before(child, place) {
+			return
+		}
+		h.swap(place, child)
+		place = child
+	}
+}
+
+func (h *heap) before(i, j int) bool {
+	return h.dict.Compare(h.entries[h.order[i]].id, h.entries[h.order[j]].id) < 0 != h.descending
+}
+
+func (h *heap) swap(i, j int) {
+	h.order[i], h.order[j] = h.order[j], h.order[i]
+	h.entries[h.order[i]].place, h.entries[h.order[j]].place = int32(i), int32(j)
+}
