@@ -1,0 +1,207 @@
+package jsonld
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/piprate/json-gold/ld"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/syntax/jsonld/tape"
+)
+
+// An expansion takes one item, an object, through json-gold.
+type expansion struct {
+	contexts *contexts
+	t        *tape.Tape
+	item     int
+	outer    *context           // around the item
+	active   *context           // with the item's own context
+	inner    map[int]*tape.Tape // the contexts within the item, by their raw tokens
+	origins  *origins
+}
+
+// expand adds to the batch the statements of object i, whatever features it uses.
+func (r *reader) expand(i int, ctx *context, root bool) error {
+	e := &expansion{contexts: r.contexts, t: &r.in.Tape, item: i, outer: ctx.outer, active: ctx.outer}
+	if err := e.readContexts(); err != nil {
+		return err
+	}
+	var result any
+	err := attempt(r.doc.File, e.t, i, func(limit int) (err error) {
+		result, err = e.run(limit)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if object, _ := result.(map[string]any); root && len(object) == 1 && object["@graph"] != nil {
+		result = object["@graph"]
+	}
+	var expanded tape.Tape
+	e.origins.values(result, i).write(&expanded, e.t)
+	if r.doc.Warn != nil {
+		e.warnOfDroppedKeys(r.out)
+	}
+	err = r.walker.walk(&expanded, 0, r.contexts.none, false)
+	if errors.Is(err, errUnusual) {
+		return &diag.Error{File: r.doc.File, Pos: expanded.Pos(r.walker.stuck),
+			Cause: "invalid JSON-LD: this is neither a node, a value nor a list", Remedy: generalRemedy}
+	}
+	return err
+}
+
+func (e *expansion) readContexts() (err error) {
+	own := e.t.Member(e.item, "@context")
+	e.inner = map[int]*tape.Tape{}
+	for i := e.item; i < e.t.End(e.item) && err == nil; i++ {
+		switch {
+		case e.t.Kind(i) != tape.Raw:
+		case i == own:
+			e.active, err = e.contexts.extend(e.outer, e.t, i)
+		default:
+			e.inner[i], err = parseContext([]byte(e.t.Text(i)), e.contexts.file, e.t.Pos(i))
+		}
+	}
+	return err
+}
+
+// run expands the tokens of the item that come before limit.
+func (e *expansion) run(limit int) (any, error) {
+	e.origins = newOrigins(e)
+	input := e.input(limit, e.active.Context)
+	options := *e.contexts.options
+	var swallowed error
+	options.ExpandedElementHandler = func(pointer string, node any) {
+		if i := e.origins.addNode(input, pointer, node); e.isSet(i) {
+			swallowed = errInCollection
+		}
+	}
+	result, err := ld.NewJsonLdApi().Expand(e.outer.Context, "", input, &options, false, nil)
+	if err == nil && (swallowed != nil || hasBrokenList(result)) {
+		err = errInCollection
+	}
+	return result, err
+}
+
+// json-gold swallows an error within "@set" or "@list": it makes a node of the
+// set, and a list of one nil of the list.
+var errInCollection = errors.New(`a "@list" or "@set" holds an invalid value`)
+
+func (e *expansion) isSet(i int) bool {
+	for key := range e.t.Keys(i) {
+		if e.active.property(e.t.Text(key)).keyword == kwSet {
+			return true
+		}
+	}
+	return false
+}
+
+func hasBrokenList(expanded any) bool {
+	switch expanded := expanded.(type) {
+	case []any:
+		return slices.ContainsFunc(expanded, hasBrokenList)
+	case map[string]any:
+		items, _ := expanded["@list"].([]any)
+		if len(items) == 1 && items[0] == nil {
+			return true
+		}
+		for key, value := range expanded {
+			if key != "@value" && hasBrokenList(value) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// input returns the item as json-gold takes it, with active standing for its own context.
+func (e *expansion) input(limit int, active *ld.Context) map[string]any {
+	input := toValue(e.t, e.item, limit, func(i int, object map[string]any) any {
+		switch e.t.Kind(i) {
+		case tape.Object:
+			return e.origins.addObject(i, object)
+		case tape.String:
+			return e.origins.addString(i)
+		case tape.Raw:
+			if local := e.inner[i]; local != nil {
+				return settle(plainValue(local, 0, local.Len()), e.active)
+			}
+			return nil
+		default:
+			return bare{i, e.t.Text(i)}
+		}
+	}).(map[string]any)
+	input["@context"] = active
+	return input
+}
+
+// Vocabularies that catch the keys which would be dropped.
+const (
+	undefinedVocab = "x-undefined:"
+	ignoredIRI     = "x-ignored:"
+)
+
+// warnOfDroppedKeys finds the keys that json-gold drops without a word, by
+// expanding the item again with a vocabulary that keeps them.
+func (e *expansion) warnOfDroppedKeys(out *batch) {
+	probe := ld.CopyContext(e.active.Context)
+	if probe.Values.Vocab == nil {
+		probe.Values.Vocab = new(undefinedVocab)
+	}
+	for name, definition := range probe.TermDefinitions {
+		if definition == nil {
+			probe.TermDefinitions[name] = &ld.TermDefinition{ID: ignoredIRI, Type: "@json"}
+		}
+	}
+	// Safe mode fails on a key that is dropped even so, as under a null context.
+	options := e.contexts.options
+	options.SafeMode = true
+	defer func() { options.SafeMode = false }()
+	var result any
+	err := guard(func() (err error) {
+		result, err = ld.NewJsonLdApi().Expand(e.outer.Context, "", e.input(e.t.End(e.item), probe), options, false, nil)
+		return err
+	})
+	if err != nil {
+		out.warn(someKey, "", e.t.Pos(e.item))
+		return
+	}
+	dropped := map[string]bool{}
+	collectUndefined(result, dropped)
+	for _, key := range e.keys() {
+		if name := e.t.Text(key); dropped[name] {
+			out.warn(undefinedKey, name, e.t.Pos(key))
+		}
+	}
+}
+
+// keys returns the keys at every depth of the item, in the order written.
+func (e *expansion) keys() []int {
+	var keys []int
+	for i := e.item; i < e.t.End(e.item); i++ {
+		if e.t.Kind(i) == tape.Object {
+			keys = slices.AppendSeq(keys, e.t.Keys(i))
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+func collectUndefined(expanded any, names map[string]bool) {
+	switch expanded := expanded.(type) {
+	case []any:
+		for _, item := range expanded {
+			collectUndefined(item, names)
+		}
+	case map[string]any:
+		for key, value := range expanded {
+			if name, ok := strings.CutPrefix(key, undefinedVocab); ok {
+				names[name] = true
+			} else if key != "@value" {
+				collectUndefined(value, names)
+			}
+		}
+	}
+}

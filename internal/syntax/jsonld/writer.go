@@ -1,0 +1,151 @@
+package jsonld
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/jsonld/tape"
+	"github.com/rdfstream/rsp/internal/term"
+)
+
+// NewWriter returns a writer of one JSON-LD document a line for each element.
+// A line needs no context, has the timestamp before the graph, and keeps every
+// lexical form. A reader takes each blank node label to be local to its line.
+func NewWriter(w io.Writer) syntax.ElementWriter {
+	return &writer{w: w, firsts: map[[2]term.Key]int{}}
+}
+
+type writer struct {
+	w    io.Writer
+	line []byte
+
+	statements []statement
+	firsts     map[[2]term.Key]int // where each subject, and each subject with a key, first occurs
+}
+
+// A statement is a triple with the ranks that bring its subject and its key together.
+type statement struct {
+	subject, key, object term.Key
+	subjectRank, keyRank int
+}
+
+// typeKey stands for rdf:type where "@type" can say it.
+var typeKey = term.Make(term.IRI, "@type")
+
+func (w *writer) WriteElement(e *syntax.Element) error {
+	about := w.arrange(e.About, e.Name)
+	own := leading(about, func(s *statement) bool { return s.subject == e.Name })
+	w.line = w.line[:0]
+	w.openNode(e.Name, about[:own])
+	if own < len(about) {
+		w.nodes(`,"@included":[`, about[own:])
+	}
+	w.nodes(`,"@graph":[`, w.arrange(e.Graph, ""))
+	w.line = append(w.line, "}\n"...)
+	_, err := w.w.Write(w.line)
+	return err
+}
+
+// arrange groups triples by subject and then by key, in order of first
+// appearance but with the given subject in front. The result is valid until the next call.
+func (w *writer) arrange(triples []term.Triple, front term.Key) []statement {
+	clear(w.firsts)
+	w.firsts[[2]term.Key{front}] = -1
+	w.statements = w.statements[:0]
+	for i, t := range triples {
+		key := t.Predicate
+		if key == term.Type && !t.Object.IsLiteral() {
+			key = typeKey
+		}
+		w.statements = append(w.statements, statement{t.Subject, key, t.Object, w.first(t.Subject, "", i), w.first(t.Subject, key, i)})
+	}
+	slices.SortStableFunc(w.statements, func(a, b statement) int {
+		return cmp.Or(cmp.Compare(a.subjectRank, b.subjectRank), cmp.Compare(a.keyRank, b.keyRank))
+	})
+	return w.statements
+}
+
+func (w *writer) first(subject, key term.Key, here int) int {
+	if rank, ok := w.firsts[[2]term.Key{subject, key}]; ok {
+		return rank
+	}
+	w.firsts[[2]term.Key{subject, key}] = here
+	return here
+}
+
+// leading counts the statements at the start for which same holds.
+func leading(statements []statement, same func(*statement) bool) int {
+	n := 0
+	for n < len(statements) && same(&statements[n]) {
+		n++
+	}
+	return n
+}
+
+func (w *writer) nodes(opening string, statements []statement) {
+	w.line = append(w.line, opening...)
+	for len(statements) > 0 {
+		n := leading(statements, func(s *statement) bool { return s.subjectRank == statements[0].subjectRank })
+		w.openNode(statements[0].subject, statements[:n])
+		w.line = append(w.line, '}')
+		if statements = statements[n:]; len(statements) > 0 {
+			w.line = append(w.line, ',')
+		}
+	}
+	w.line = append(w.line, ']')
+}
+
+// openNode writes a node object but for its closing brace.
+func (w *writer) openNode(subject term.Key, statements []statement) {
+	w.line = appendName(append(w.line, `{"@id":`...), subject)
+	for len(statements) > 0 {
+		n := leading(statements, func(s *statement) bool { return s.keyRank == statements[0].keyRank })
+		w.line = append(appendName(append(w.line, ','), statements[0].key), ':')
+		w.objects(statements[:n])
+		statements = statements[n:]
+	}
+}
+
+func (w *writer) objects(statements []statement) {
+	if len(statements) > 1 {
+		w.line = append(w.line, '[')
+	}
+	for i, s := range statements {
+		if i > 0 {
+			w.line = append(w.line, ',')
+		}
+		if s.key == typeKey {
+			w.line = appendName(w.line, s.object)
+		} else {
+			w.line = appendObject(w.line, s.object)
+		}
+	}
+	if len(statements) > 1 {
+		w.line = append(w.line, ']')
+	}
+}
+
+func appendName(dst []byte, k term.Key) []byte {
+	if k.Tag() == term.Blank {
+		return tape.AppendString(dst, "_:"+k.Value())
+	}
+	return tape.AppendString(dst, k.Value())
+}
+
+func appendObject(dst []byte, k term.Key) []byte {
+	switch k.Tag() {
+	case term.IRI, term.Blank:
+		dst = appendName(append(dst, `{"@id":`...), k)
+	case term.String:
+		return tape.AppendString(dst, k.Value())
+	case term.LangString:
+		dst = tape.AppendString(append(dst, `{"@value":`...), k.Value())
+		dst = tape.AppendString(append(dst, `,"@language":`...), k.Language())
+	default:
+		dst = tape.AppendString(append(dst, `{"@value":`...), k.Value())
+		dst = tape.AppendString(append(dst, `,"@type":`...), k.Datatype())
+	}
+	return append(dst, '}')
+}
