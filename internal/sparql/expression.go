@@ -13,7 +13,12 @@ func call(pos diag.Pos, name string, args ...Expr) *Call {
 
 func (p *parser) expression() Expr {
 	e := p.binary(precOr)
-	if p.tok.kind == tokIRI {
+	switch {
+	case p.is("|"):
+		panic(refuse(p.tok.pos, "| is not an operator", `write || for "or"`))
+	case p.tok.kind == tokVariable || p.tok.kind == tokString || p.tok.kind == tokPrefixed || p.tok.isNumber():
+		panic(p.unexpected(`an operator, "," or ")"`, "put an operator or a comma between the values, or "+p.closeFirst()))
+	case p.tok.kind == tokIRI:
 		// The longest token wins, so ?a<1&&?b>2 and ?a<>1 hold IRIs.
 		panic(refuse(p.tok.pos, "expected an operator, found the IRI "+brief(p.tok.text), `put spaces around < and >, and write != for "not equal"`))
 	}
@@ -97,6 +102,8 @@ func (p *parser) primary() Expr {
 	case p.accept("NOT"):
 		exists := p.expect("EXISTS", "write NOT EXISTS { … }, or negate with !")
 		return call(at.Pos, "!", &Exists{At: At{exists.pos}, Pattern: p.group()})
+	case p.is("<", ">", "=") && strings.HasSuffix(p.lexer.text[:p.tok.offset], "="):
+		panic(p.unexpected("an expression", "compare with =, !=, <, >, <= or >="))
 	case p.tok.kind == tokBlank:
 		panic(refuse(at.Pos, "a blank node cannot stand in an expression", "use a variable, here and in the pattern"))
 	case p.atCall() || p.atWordBeforeParenthesis():
@@ -121,9 +128,6 @@ func (p *parser) arguments(remedy string) []Expr {
 	}
 	for more := !p.at(")"); more; more = p.accept(",") {
 		args = append(args, p.expression())
-	}
-	if p.tok.kind == tokVariable || p.atLiteral() {
-		panic(p.unexpected(`"," or ")"`, "put commas between the values"))
 	}
 	p.leave()
 	return args

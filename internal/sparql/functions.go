@@ -66,7 +66,7 @@ func (p *parser) builtinCall() Expr {
 	}
 	takes, ok := builtins[name]
 	if !ok {
-		panic(unknownFunction(p.tok))
+		panic(p.unknownFunction())
 	}
 	pos := p.next().pos
 	args := p.arguments("write " + name + "(…) to call the function, or ?name for a variable")
@@ -101,11 +101,12 @@ var foreignFunctions = map[string]string{
 	"POW":       "write math:pow, with PREFIX math: <http://www.w3.org/2005/xpath-functions/math#>",
 }
 
-func unknownFunction(name token) refusal {
+func (p *parser) unknownFunction() refusal {
+	name := p.tok
 	remedy, known := foreignFunctions[name.value]
 	if !known {
 		remedy = "a function that SPARQL does not build in is named by an IRI, as in xsd:integer(?x)"
-		if meant := nearest(name.value, slices.Concat(aggregateNames, slices.Sorted(maps.Keys(builtins)))); meant != "" {
+		if meant := nearest(name.value, slices.Concat(aggregateNames, slices.Sorted(maps.Keys(builtins)), p.tried)); meant != "" {
 			remedy = "did you mean " + meant + "?"
 		}
 	}

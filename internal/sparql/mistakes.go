@@ -45,6 +45,7 @@ var foreignWords = map[string][2]string{
 	"LIKE":     {"LIKE is not an operator", "use REGEX, CONTAINS or STRSTARTS"},
 	"COMPUTED": {"C-SPARQL's COMPUTED EVERY is not supported", "delete it, and give the window a STEP"},
 	"UNDER":    {"UNDER ENTAILMENT REGIME is not supported", "delete it: patterns match the data as it stands, with no inference"},
+	"BINDINGS": {"BINDINGS is from a draft of SPARQL 1.1", "write VALUES (?a ?b) { … }"},
 	"BEGIN":    {"BEGIN AT is not supported", timeOfElement},
 }
 
@@ -84,8 +85,10 @@ func describe(t token) string {
 	}
 }
 
-func describeBracket(t token) string {
-	return fmt.Sprintf("%q at %s", t.text, describePos(t.pos))
+// closeFirst is the remedy for a token that belongs after the innermost open bracket's end.
+func (p *parser) closeFirst() string {
+	opening := p.open[len(p.open)-1]
+	return fmt.Sprintf("first close the %q at %s", opening.text, describePos(opening.pos))
 }
 
 func describePos(pos diag.Pos) string {

@@ -2,6 +2,7 @@ package sparql
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -11,6 +12,7 @@ import (
 const (
 	maxSize     = 8 << 20   // bytes of text
 	maxExpanded = 256 << 20 // bytes of IRIs, once prefixes and the base are spelled out
+	maxScanned  = 5_000_000 // steps taken to find variables' scopes, which nesting multiplies
 	maxNesting  = 500       // brackets of any kind, one inside the other
 	maxHeight   = 10_000    // links in chains of operators, along any way down a tree
 )
@@ -50,6 +52,7 @@ type parser struct {
 	baseWritten bool
 	prefixes    map[string]string
 	expanded    int // see maxExpanded
+	scanned     int // see maxScanned
 
 	height int // see branch
 	statementState
@@ -95,20 +98,17 @@ func (p *parser) skipBytes(n int) {
 	p.next()
 }
 
-// at reports whether the current token is one of the given marks or upper-case keywords.
+// is reports whether the current token is one of the given marks or upper-case keywords.
+func (p *parser) is(symbols ...string) bool {
+	return (p.tok.kind == tokWord || p.tok.kind == tokMark) && slices.Contains(symbols, p.tok.value)
+}
+
+// at is like is, for symbols that the grammar allows here: one may be suggested for a misspelling.
 func (p *parser) at(symbols ...string) bool {
-	if p.tok.kind != tokWord && p.tok.kind != tokMark {
-		return false
-	}
-	for _, symbol := range symbols {
-		if p.tok.value == symbol {
-			return true
-		}
-	}
 	if p.tok.kind == tokWord {
 		p.tried = append(p.tried, symbols...)
 	}
-	return false
+	return p.is(symbols...)
 }
 
 // accept consumes the current token if it is one of symbols.
@@ -142,10 +142,9 @@ func (p *parser) enter(bracket, remedy string) diag.Pos {
 
 // leave consumes the bracket that closes the innermost open one.
 func (p *parser) leave() {
-	opening := p.open[len(p.open)-1]
-	closer := closers[opening.text]
+	closer := closers[p.open[len(p.open)-1].text]
 	if !p.at(closer) {
-		panic(p.unexpected(strconv.Quote(closer), "close the "+describeBracket(opening)))
+		panic(p.unexpected(strconv.Quote(closer), p.closeFirst()))
 	}
 	p.open = p.open[:len(p.open)-1]
 	p.next()
@@ -163,6 +162,15 @@ func (p *parser) branch() func() {
 func (p *parser) grow() {
 	if p.height++; p.height > maxHeight {
 		panic(refuse(p.tok.pos, fmt.Sprintf("the chain of operators or patterns is longer than the limit of %d", maxHeight), "list alternatives with VALUES or IN, or split the query"))
+	}
+}
+
+// addScope adds the variables that op may bind to s.
+func (p *parser) addScope(s *scope, op Op) {
+	s.steps = 0
+	s.addOp(op)
+	if p.scanned += s.steps; p.scanned > maxScanned {
+		panic(refuse(p.tok.pos, "the query passes the limit on variables times the depth of their nesting", "flatten or split the query"))
 	}
 }
 

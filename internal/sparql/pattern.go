@@ -116,7 +116,7 @@ func (p *parser) groupElement(g *groupBuilder) {
 		g.op = &Minus{At: at, Left: orEmpty(g.op, at), Right: p.group()}
 	case p.accept("BIND"):
 		e, variable := p.assignment("write it as BIND(expression AS ?name)")
-		g.bind(variable)
+		p.bind(g, variable)
 		g.op = &Extend{At: at, In: orEmpty(g.op, at), Var: variable.value, Expr: e}
 	default:
 		p.addToGroup(g, p.operand())
@@ -125,9 +125,9 @@ func (p *parser) groupElement(g *groupBuilder) {
 	p.grow()
 }
 
-func (g *groupBuilder) bind(variable token) {
+func (p *parser) bind(g *groupBuilder, variable token) {
 	for _, op := range g.unscanned {
-		g.bound.addOp(op)
+		p.addScope(&g.bound, op)
 	}
 	g.unscanned = nil
 	if g.bound.has[variable.value] {
@@ -173,21 +173,25 @@ func (p *parser) operand() Op {
 func (p *parser) notAnElement() refusal {
 	remedy := nodeForms
 	switch {
-	case p.at("GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "REGISTER", ")", "]"):
-		remedy = "close the " + describeBracket(p.open[len(p.open)-1]) + " first"
-	case p.at("SELECT"):
+	case p.is("GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "REGISTER", ")", "]"):
+		remedy = p.closeFirst()
+	case p.is("SELECT"):
 		remedy = "put a subquery in braces of its own: { SELECT … }"
-	case p.at("UNION"):
+	case p.is("UNION"):
 		remedy = "put both sides in braces: { … } UNION { … }"
-	case p.at("NOT", "EXISTS"):
+	case p.is("NOT", "EXISTS"):
 		remedy = "put FILTER before it"
-	case p.at("FROM"):
+	case p.is("FROM"):
 		remedy = "move the FROM clause before WHERE"
-	case p.at("AS"):
+	case p.is("AS"):
 		remedy = "write it as BIND(expression AS ?name)"
-	case p.at("&&", "||", "=", "!=", "<", ">", "<=", ">="):
+	case p.is("&&", "||", "=", "!=", "<", ">", "<=", ">="):
 		remedy = "put the whole condition in parentheses: FILTER (…)"
-	case p.at(".", ";", ","):
+	case p.is("-"):
+		remedy = noHyphens
+	case p.is("^"):
+		remedy = "put ^^ before a datatype"
+	case p.is(".", ";", ","):
 		remedy = "delete it"
 	}
 	return p.unexpected(`a pattern or "}"`, remedy)

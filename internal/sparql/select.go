@@ -43,16 +43,16 @@ func (p *parser) selectClause() *selection {
 		s.columns = append(s.columns, p.column())
 	}
 	switch {
-	case p.atWordBeforeParenthesis() && !p.at("WHERE", "AS"):
+	case p.atWordBeforeParenthesis() && p.atCall():
 		panic(refuse(p.tok.pos, "the call of "+brief(p.tok.text)+" is not a column on its own", columnForm))
 	case p.at(","):
 		panic(refuse(p.tok.pos, "columns are not separated by commas", "delete the comma"))
-	case p.at("AS", "+", "-", "/") || p.tok.isNumber():
+	case p.is("AS", "+", "-", "/") || p.tok.isNumber():
 		panic(p.unexpected("a column or WHERE", columnForm))
 	case p.at("*"):
 		panic(refuse(p.tok.pos, "* cannot follow other columns", "list the variables, or "+columnForm))
 	case len(s.columns) == 0:
-		panic(p.unexpected("* or the variables to select", "name them as in SELECT ?a ?b"))
+		panic(p.unexpected("* or the variables to select", "name them as in SELECT ?a (COUNT(*) AS ?n)"))
 	}
 	return s
 }
@@ -79,7 +79,7 @@ func (p *parser) assignment(form string) (Expr, token) {
 
 func (p *parser) subquery() Op {
 	s := p.selectClause()
-	if p.at("FROM") {
+	if p.is("FROM") {
 		panic(refuse(p.tok.pos, "a subquery cannot have FROM", "move the clause to the outermost query: its windows and graphs serve subqueries too"))
 	}
 	op, _ := p.solutions(s, p.whereClause())
@@ -120,7 +120,7 @@ func (p *parser) solutions(s *selection, op Op) (Op, []string) {
 func (p *parser) project(s *selection, op Op, grouped bool) *Project {
 	project := &Project{At: At{s.pos}, In: op}
 	var bound, selected scope
-	bound.addOp(op)
+	p.addScope(&bound, op)
 	if len(s.columns) == 0 {
 		if grouped && s.star.Line > 0 {
 			panic(refuse(s.star, "SELECT * cannot be used with GROUP BY or aggregates", "list the grouped variables and the aggregates"))
@@ -176,7 +176,7 @@ func (p *parser) groupClause(op Op) *Group {
 	group := &Group{At: At{p.next().pos}, In: op}
 	p.expect("BY", "write GROUP BY")
 	var bound, keys scope
-	bound.addOp(op)
+	p.addScope(&bound, op)
 	for more := true; more; more = p.atKey() {
 		c := p.groupKey()
 		name := c.variable.value
@@ -201,7 +201,7 @@ func (p *parser) atKey() bool { return p.tok.kind == tokVariable || p.atConstrai
 
 // key reads a variable, a call or an expression in parentheses.
 func (p *parser) key() Expr {
-	if !p.atKey() {
+	if !p.atKey() && !p.atWordBeforeParenthesis() {
 		panic(p.unexpected("a variable, a call or an expression in parentheses", "name what to group or sort by, as in ?name"))
 	}
 	return p.primary()

@@ -30,15 +30,15 @@ func (p *parser) statements() []*Query {
 func (p *parser) afterStatement() refusal {
 	remedy := "after WHERE come GROUP BY, HAVING, ORDER BY, LIMIT, OFFSET and VALUES, in that order"
 	switch {
-	case p.at("}", ")", "]"):
+	case p.is("}", ")", "]"):
 		return refuse(p.tok.pos, describe(p.tok)+" closes nothing", "delete it, or add the bracket that it was meant to close")
-	case p.at("REGISTER", "SELECT", "CONSTRUCT", "ASK", "DESCRIBE", "PREFIX", "BASE"):
+	case p.is("REGISTER", "SELECT", "CONSTRUCT", "ASK", "DESCRIBE", "PREFIX", "BASE"):
 		remedy = `put ";" between statements`
-	case p.at("FROM"):
+	case p.is("FROM"):
 		remedy = "move the FROM clause before WHERE"
-	case p.at("FILTER", "BIND", "OPTIONAL", "MINUS", "UNION", "WINDOW"):
+	case p.is("FILTER", "BIND", "OPTIONAL", "MINUS", "UNION", "WINDOW"):
 		remedy = "move it inside the braces of WHERE"
-	case p.at(".", ","):
+	case p.is(".", ","):
 		remedy = "delete it"
 	}
 	return p.unexpected("the end of the query", remedy)
@@ -63,7 +63,7 @@ func (p *parser) statement() *Query {
 		p.askQuery()
 	case p.at("DESCRIBE"):
 		p.describeQuery()
-	case p.at("FROM"):
+	case p.is("FROM"):
 		panic(noPipelines(p.tok.pos))
 	case p.tok.kind == tokWord && updateKeywords[p.tok.value]:
 		panic(refuse(p.tok.pos, p.tok.value+" belongs to SPARQL Update, which is not supported", "write a query: CONSTRUCT derives new triples"))
@@ -154,8 +154,10 @@ func (p *parser) whereClause() Op {
 		return p.group()
 	}
 	remedy := "add WHERE { … } with the pattern to match"
-	if p.at("WINDOW", "STREAM", "NAMED") {
+	if p.is("WINDOW", "STREAM", "NAMED") {
 		remedy = declareWindow
+	} else if p.tok.kind == tokWord {
+		remedy = `a variable starts with "?", and the pattern follows WHERE`
 	}
 	panic(p.unexpected("WHERE", remedy))
 }
@@ -169,7 +171,7 @@ func (p *parser) datasetClauses() {
 			p.namedWindow(pos)
 		case !named && p.accept("STREAM"):
 			p.inlineWindow(pos, true)
-		case p.at("GRAPH"):
+		case p.is("GRAPH"):
 			panic(refuse(p.tok.pos, "FROM takes a graph's IRI with no GRAPH before it", "delete GRAPH"))
 		case !p.tok.isIRI():
 			panic(p.unexpected("the IRI of a graph", declareWindow))
@@ -184,7 +186,7 @@ func (p *parser) datasetClauses() {
 func (p *parser) graphName() GraphName {
 	name := GraphName{Pos: p.tok.pos}
 	name.IRI = p.iri()
-	if p.at("[", "ON") {
+	if p.is("[", "ON") {
 		panic(refuse(name.Pos, "this names a static graph, which takes no window", declareWindow))
 	}
 	return name

@@ -58,8 +58,8 @@ const onlyTriples = "a template holds only triples; match, filter and compute in
 // templateTriples reads up to a closing brace, or up to one of the given keywords.
 func (p *parser) templateTriples(b *block, remedy string, until ...string) {
 	for !p.at("}") && !p.at(until...) {
-		if p.at("WHERE", "FROM") {
-			remedy = "close the " + describeBracket(p.open[len(p.open)-1]) + " first"
+		if p.is("WHERE", "FROM") {
+			remedy = p.closeFirst()
 		}
 		if !p.atNode() {
 			panic(p.unexpected(`a triple pattern or "}"`, remedy))
@@ -106,8 +106,8 @@ func (t *template) checkElement(q *Query) {
 	if len(q.Windows) == 0 {
 		panic(refuse(t.graphPos, "only a continuous query can have GRAPH in its template", "delete GRAPH and its braces"))
 	}
-	for _, triple := range t.outside.patterns() {
-		if triple.Subject != t.graph || triple.Predicate != bgp.Const(rdf.IRI(term.PROV+"generatedAtTime")) {
+	for i, triple := range t.outside.patterns() {
+		if i > 0 || triple.Subject != t.graph || triple.Predicate != bgp.Const(rdf.IRI(term.PROV+"generatedAtTime")) {
 			panic(refuse(triple.Pos, "beside GRAPH, a template can have only that graph's prov:generatedAtTime", "move this triple inside the GRAPH"))
 		}
 		if !triple.Object.IsVar() || Hidden(triple.Object.Var) || !isNowOrUnbound(q.Body, triple.Object.Var) {

@@ -16,7 +16,10 @@ var (
 	rdfNil   = bgp.Const(rdf.IRI(term.RDF + "nil"))
 )
 
-const nodeForms = `write a variable as ?name, an IRI as prefix:name or <iri>, and a string in quotes`
+const (
+	nodeForms = `write a variable as ?name, an IRI as prefix:name or <iri>, and a string in quotes`
+	noHyphens = `a variable's name cannot contain "-"; use "_"`
+)
 
 // A block collects the triples of one basic graph pattern, or of a template, in
 // the order of the text. In both, blank nodes are hidden variables.
@@ -74,14 +77,12 @@ func (p *parser) triples(b *block) {
 	if pattern, ok := b.ops[0].(*BGP); ok && before == 0 {
 		pattern.Pos = start
 	}
-	if p.accept(".") {
-		return
-	}
 	switch {
+	case p.accept("."):
 	case p.at("/"):
 		panic(refuse(p.tok.pos, `unexpected "/" after an object`, `in a prefixed name, write it as \/`))
-	case p.atNode() || p.atVerb():
-		panic(refuse(p.tok.pos, "a separator is missing before "+describe(p.tok), `end a triple pattern with ".", or with ";" if the next has the same subject`))
+	case p.atNode() || p.atTypeKeyword():
+		panic(refuse(p.tok.pos, `a "." is missing before `+describe(p.tok), `end each triple pattern with a dot, or with ";" if the next has the same subject`))
 	}
 }
 
@@ -94,7 +95,9 @@ func (p *parser) atTypeKeyword() bool { return p.tok.kind == tokWord && p.tok.te
 
 // properties reads predicates, each with its objects.
 func (p *parser) properties(b *block, subject bgp.Node) {
+	var semicolon diag.Pos
 	for {
+		line := p.tok.pos.Line
 		link := p.verb(b, subject)
 		for more := true; more; more = p.accept(",") {
 			if !p.atNode() {
@@ -102,11 +105,14 @@ func (p *parser) properties(b *block, subject bgp.Node) {
 			}
 			p.node(b, link)
 		}
+		if semicolon.Line > 0 && p.tok.pos.Line == line && p.atNode() {
+			panic(refuse(p.tok.pos, describe(p.tok)+` is a third term after ";", which keeps the subject`, `to start a new subject, change the ";" at `+describePos(semicolon)+` to "."`))
+		}
 		if !p.at(";") {
 			return
 		}
 		for p.at(";") {
-			p.next()
+			semicolon = p.next().pos
 		}
 		if !p.atVerb() {
 			return
@@ -134,7 +140,7 @@ func (p *parser) verb(b *block, subject bgp.Node) func(object bgp.Node) {
 	case p.at("{"):
 		panic(p.unexpected("a predicate", "put WINDOW or GRAPH before the name"))
 	case p.at("-"):
-		panic(p.unexpected("a predicate", `a variable's name cannot contain "-"; use "_"`))
+		panic(p.unexpected("a predicate", noHyphens))
 	case !p.atVerb():
 		panic(p.unexpected("a predicate", `write it as ?name, prefix:name, <iri>, or "a" for rdf:type`))
 	}

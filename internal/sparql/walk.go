@@ -65,9 +65,11 @@ func InScope(op Op) []string {
 type scope struct {
 	names []string
 	has   map[string]bool
+	steps int // operators and variables looked at
 }
 
 func (s *scope) add(names ...string) {
+	s.steps += len(names)
 	for _, name := range names {
 		if s.has[name] {
 			continue
@@ -89,6 +91,7 @@ func (s *scope) addNodes(nodes ...bgp.Node) {
 }
 
 func (s *scope) addOp(op Op) {
+	s.steps++
 	switch op := op.(type) {
 	case *BGP:
 		for _, t := range op.Triples {

@@ -43,7 +43,7 @@ func (p *parser) extent() window.Spec {
 	switch {
 	case p.accept("TRIPLES"):
 		return window.Spec{Kind: window.Triples, Count: p.count()}
-	case ranged && p.at("BGP", "GRAPHS", "ELEMENTS"):
+	case ranged && p.is("BGP", "GRAPHS", "ELEMENTS"):
 		panic(refuse(p.tok.pos, "RANGE "+p.tok.value+" is not a kind of window", "count elements with [ELEMENTS n], or triples with [RANGE TRIPLES n]"))
 	case ranged:
 		return window.Spec{Kind: window.Range, Range: p.positiveDuration("RANGE")}
@@ -114,7 +114,11 @@ func (p *parser) windowOptions(w *Window) []token {
 	var options []token
 	for !p.at("]") {
 		if !p.at("STEP", "SLIDE", "TUMBLING", "OFFSET", "CLOSED", "BY", "REPORT") {
-			panic(p.unexpected(`STEP, OFFSET, CLOSED, BY, REPORT or "]"`, "close the "+describeBracket(p.open[len(p.open)-1])))
+			remedy := windowForms
+			if p.is("FROM", "WHERE", "{") {
+				remedy = p.closeFirst()
+			}
+			panic(p.unexpected(`STEP, OFFSET, CLOSED, BY, REPORT or "]"`, remedy))
 		}
 		option := p.next()
 		if option.value == "SLIDE" || option.value == "TUMBLING" {
