@@ -84,7 +84,7 @@ func (p *parser) unexpected(want, remedy string) {
 	case found != "":
 		p.nextRune()
 	}
-	if found != "" && strings.Contains(`{["`, found[:1]) {
+	if c := p.at(0); c == '{' || c == '[' || c == '"' {
 		p.refuseJSON(pos)
 	}
 	if p.dialect.lineBased() {
