@@ -58,6 +58,8 @@ type property struct {
 	reverse   bool
 	list      bool
 	indexed   bool // an object as its value is a map, not a node
+
+	seenIn uint64 // the latest object in which the walker met the key
 }
 
 // A context is an active context of json-gold's, with each key compiled on first use.

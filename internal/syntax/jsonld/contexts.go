@@ -77,7 +77,7 @@ func (cs *contexts) process(parent *context, text string, pos diag.Pos) (*contex
 	}
 	var active *ld.Context
 	err = attempt(cs.file, t, 0, func(limit int) (err error) {
-		active, err = parent.Parse(settle(plainValue(t, 0, limit), parent))
+		active, err = parent.Parse(cs.settle(plainValue(t, 0, limit), parent))
 		return err
 	})
 	if err != nil {
@@ -87,7 +87,7 @@ func (cs *contexts) process(parent *context, text string, pos diag.Pos) (*contex
 }
 
 // parseContext scans the text of a context, and refuses one that would take
-// json-gold too much memory or stack.
+// json-gold too much memory or stack, or that it would misread.
 func parseContext(text []byte, file string, pos diag.Pos) (*tape.Tape, error) {
 	if len(text) > maxContextBytes {
 		return nil, &diag.Error{File: file, Pos: pos,
@@ -99,13 +99,21 @@ func parseContext(text []byte, file string, pos diag.Pos) (*tape.Tape, error) {
 		return nil, err
 	}
 	for i := range t.Len() {
-		if t.Kind(i) == tape.Object && t.End(i)-i > syntax.MaxNesting && interdependent(t, i) > syntax.MaxNesting {
+		if t.Kind(i) != tape.Object {
+			continue
+		}
+		if t.End(i)-i > syntax.MaxNesting && interdependent(t, i) > syntax.MaxNesting {
 			return nil, &diag.Error{File: file, Pos: t.Pos(i),
 				Cause:  fmt.Sprintf("the terms of this context that both use another and are used by one pass the limit of %d", syntax.MaxNesting),
 				Remedy: "define them by full IRIs"}
 		}
+		if id := t.Member(i, "@id"); id != 0 && t.Text(id) == "@nest" && t.Member(i, "@context") != 0 {
+			return nil, &diag.Error{File: file, Pos: t.Pos(i),
+				Cause:  `an alias of "@nest" with a context of its own is not supported`,
+				Remedy: "define the nested keys in the enclosing context"}
+		}
 	}
-	return t, nil
+	return t, checkKeys(file, t, 0)
 }
 
 // interdependent counts the terms of object i that can be a link in a chain of
@@ -135,9 +143,11 @@ func interdependent(t *tape.Tape, i int) int {
 	return count
 }
 
-// settle resolves a relative "@base" or "@vocab" in a local context wherever
-// json-gold would get it wrong: it percent-encodes, and loses the "#" of "#".
-func settle(local any, parent *context) any {
+// settle resolves the relative IRIs of a local context wherever json-gold would
+// get them wrong: it percent-encodes "@base" and "@vocab", loses the "#" of "#",
+// and lets "@base" move remote contexts.
+func (cs *contexts) settle(local any, parent *context) any {
+	local = resolveReferences(local, cs.options.Base)
 	base, hasVocab := parent.Values.Base, parent.Values.Vocab != nil
 	resolve := func(entries map[string]any, key string) string {
 		ref, _ := entries[key].(string)

@@ -3,7 +3,6 @@ package jsonld
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/piprate/json-gold/ld"
 
@@ -25,6 +24,9 @@ type expansion struct {
 // expand adds to the batch the statements of object i, whatever features it uses.
 func (r *reader) expand(i int, ctx *context, root bool) error {
 	e := &expansion{contexts: r.contexts, t: &r.in.Tape, item: i, outer: ctx.outer, active: ctx.outer}
+	if err := checkKeys(r.doc.File, e.t, i); err != nil {
+		return err
+	}
 	if err := e.readContexts(); err != nil {
 		return err
 	}
@@ -43,6 +45,7 @@ func (r *reader) expand(i int, ctx *context, root bool) error {
 	e.origins.values(result, i).write(&expanded, e.t)
 	if r.doc.Warn != nil {
 		e.warnOfDroppedKeys(r.out)
+		e.warnOfFreeValues(r.out)
 	}
 	err = r.walker.walk(&expanded, 0, r.contexts.none, false)
 	if errors.Is(err, errUnusual) {
@@ -126,7 +129,7 @@ func (e *expansion) input(limit int, active *ld.Context) map[string]any {
 			return e.origins.addString(i)
 		case tape.Raw:
 			if local := e.inner[i]; local != nil {
-				return settle(plainValue(local, 0, local.Len()), e.active)
+				return e.contexts.settle(plainValue(local, 0, local.Len()), e.active)
 			}
 			return nil
 		default:
@@ -135,73 +138,4 @@ func (e *expansion) input(limit int, active *ld.Context) map[string]any {
 	}).(map[string]any)
 	input["@context"] = active
 	return input
-}
-
-// Vocabularies that catch the keys which would be dropped.
-const (
-	undefinedVocab = "x-undefined:"
-	ignoredIRI     = "x-ignored:"
-)
-
-// warnOfDroppedKeys finds the keys that json-gold drops without a word, by
-// expanding the item again with a vocabulary that keeps them.
-func (e *expansion) warnOfDroppedKeys(out *batch) {
-	probe := ld.CopyContext(e.active.Context)
-	if probe.Values.Vocab == nil {
-		probe.Values.Vocab = new(undefinedVocab)
-	}
-	for name, definition := range probe.TermDefinitions {
-		if definition == nil {
-			probe.TermDefinitions[name] = &ld.TermDefinition{ID: ignoredIRI, Type: "@json"}
-		}
-	}
-	// Safe mode fails on a key that is dropped even so, as under a null context.
-	options := e.contexts.options
-	options.SafeMode = true
-	defer func() { options.SafeMode = false }()
-	var result any
-	err := guard(func() (err error) {
-		result, err = ld.NewJsonLdApi().Expand(e.outer.Context, "", e.input(e.t.End(e.item), probe), options, false, nil)
-		return err
-	})
-	if err != nil {
-		out.warn(someKey, "", e.t.Pos(e.item))
-		return
-	}
-	dropped := map[string]bool{}
-	collectUndefined(result, dropped)
-	for _, key := range e.keys() {
-		if name := e.t.Text(key); dropped[name] {
-			out.warn(undefinedKey, name, e.t.Pos(key))
-		}
-	}
-}
-
-// keys returns the keys at every depth of the item, in the order written.
-func (e *expansion) keys() []int {
-	var keys []int
-	for i := e.item; i < e.t.End(e.item); i++ {
-		if e.t.Kind(i) == tape.Object {
-			keys = slices.AppendSeq(keys, e.t.Keys(i))
-		}
-	}
-	slices.Sort(keys)
-	return keys
-}
-
-func collectUndefined(expanded any, names map[string]bool) {
-	switch expanded := expanded.(type) {
-	case []any:
-		for _, item := range expanded {
-			collectUndefined(item, names)
-		}
-	case map[string]any:
-		for key, value := range expanded {
-			if name, ok := strings.CutPrefix(key, undefinedVocab); ok {
-				names[name] = true
-			} else if key != "@value" {
-				collectUndefined(value, names)
-			}
-		}
-	}
 }

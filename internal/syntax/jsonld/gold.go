@@ -66,6 +66,7 @@ func word(err error) *diag.Error {
 func detail(err *ld.JsonLdError) string {
 	const longest = 200
 	text, _ := err.Details.(string)
+	text = strings.TrimPrefix(text, "invalid JSON-LD syntax; ")
 	// The details of a bad container list the good ones in random order.
 	if text == "" || err.Code == ld.InvalidContainerMapping || strings.Contains(text, "%!") {
 		return ""
@@ -104,6 +105,17 @@ var remedies = map[ld.ErrorCode]string{
 	ld.InvalidVocabMapping:         "give an IRI or null",
 	ld.KeywordRedefinition:         "remove the definition, or give the keyword an alias instead",
 	ld.ProtectedTermRedefinition:   "keep the earlier definition, or use another term",
+}
+
+// checkKeys refuses value i if it repeats a key, since json-gold would see only one of the values.
+func checkKeys(file string, t *tape.Tape, i int) error {
+	key := t.RepeatedKey(i)
+	if key == 0 {
+		return nil
+	}
+	return &diag.Error{File: file, Pos: t.Pos(key),
+		Cause:  fmt.Sprintf("the key %s occurs twice in this object", diag.Quote(t.Text(key))),
+		Remedy: "give it once, with an array if it has several values"}
 }
 
 // toValue returns value i in the form that json-gold takes, less the tokens

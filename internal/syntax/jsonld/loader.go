@@ -93,11 +93,10 @@ func (l *loader) load(url string) (any, error) {
 }
 
 func (l *loader) text(url string) ([]byte, error) {
-	const longest = 2 << 10
+	const longest, remedy = 2 << 10, "supply it with --context URL=FILE"
 	shown := diag.Quote(url)
-	remedy := "supply it with --context URL=FILE"
 	if wellFormed(url) && len(url) < longest {
-		shown, remedy = "<"+url+">", fmt.Sprintf("supply it with --context %s=FILE", url)
+		shown = "<" + url + ">"
 	}
 	if l.fetch == nil {
 		return nil, &diag.Error{Cause: fmt.Sprintf("the remote context %s is not supplied", shown), Remedy: remedy}
@@ -109,8 +108,8 @@ func (l *loader) text(url string) ([]byte, error) {
 	return nil, &diag.Error{Cause: fmt.Sprintf("the remote context %s cannot be loaded: %v", shown, err), Remedy: remedy}
 }
 
-// resolveReferences makes absolute the references to other contexts within a
-// remote one. They are relative to its URL, where json-gold would use the base.
+// resolveReferences makes absolute the references to other contexts within one.
+// They are relative to the URL of its document, where json-gold would use "@base".
 func resolveReferences(local any, url string) any {
 	switch local := local.(type) {
 	case string:

@@ -33,6 +33,7 @@ type walker struct {
 	first      int         // the item's first token
 	properties []*property // of the key at first+index, once its object has been surveyed
 	stuck      int         // the value behind errUnusual
+	surveys    uint64
 }
 
 // A slot is a statement that lacks its object.
@@ -114,15 +115,21 @@ func (w *walker) survey(i int, ctx *context, s *shape) (*context, error) {
 	if ctx.outer != ctx {
 		return nil, w.unusual(i)
 	}
+	w.surveys++
 	for key := range w.t.Keys(i) {
 		p := ctx.property(w.t.Text(key))
 		w.properties[key-w.first] = p
+		repeated := p.seenIn == w.surveys
+		p.seenIn = w.surveys
 		switch kw := p.keyword; {
 		case kw == kwProperty:
 			s.keys |= 1 << kw
+			if repeated { // TripleWave, for one, writes several values so
+				w.out.warn(repeatedKey, w.t.Text(key), w.t.Pos(key))
+			}
 		case kw == kwUndefined:
 			w.out.warn(undefinedKey, w.t.Text(key), w.t.Pos(key))
-		case kw == kwUnusual || s.has(kw):
+		case kw == kwUnusual || repeated || s.has(kw):
 			return nil, w.unusual(key)
 		case kw < kwProperty:
 			s.keys |= 1 << kw

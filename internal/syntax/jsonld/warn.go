@@ -11,12 +11,13 @@ import (
 // maxWarnings bounds the distinct warnings of each kind for one input.
 const maxWarnings = 20
 
-// A loss is a way in which JSON-LD gives valid input no meaning, or an unlikely one.
+// A loss is a way in which JSON-LD gives input no meaning, or a doubtful one.
 type loss int
 
 const (
 	undefinedKey loss = iota
 	someKey
+	repeatedKey
 	plainJSON
 	illFormedIRI
 	illFormedLanguage
@@ -31,6 +32,8 @@ var losses = [...]struct{ cause, remedy string }{
 		`define it in "@context", set "@vocab", or map it to null to drop it on purpose`},
 	someKey: {"the context does not define one of the keys within this object, so it is dropped with its value",
 		`define every key in "@context", or set "@vocab"`},
+	repeatedKey: {"the key %s occurs twice in this object: every value is kept here, but other readers keep only one",
+		"give it once, with its values in an array"},
 	plainJSON: {`this is plain JSON with no "@context", so it holds no RDF statements`,
 		`add an "@context" that maps its keys to IRIs`},
 	illFormedIRI: {"%s is not a well-formed absolute IRI, so the statements that use it are dropped",

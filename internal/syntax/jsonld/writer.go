@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld/tape"
 	"github.com/rdfstream/rsp/internal/term"
@@ -13,13 +14,15 @@ import (
 // NewWriter returns a writer of one JSON-LD document a line for each element.
 // A line needs no context, has the timestamp before the graph, and keeps every
 // lexical form. A reader takes each blank node label to be local to its line.
+// An element with no name is written as a default graph.
 func NewWriter(w io.Writer) syntax.ElementWriter {
 	return &writer{w: w, firsts: map[[2]term.Key]int{}}
 }
 
 type writer struct {
-	w    io.Writer
-	line []byte
+	w      io.Writer
+	line   []byte
+	misfit error // about a term of this line that would not be read back as it is
 
 	statements []statement
 	firsts     map[[2]term.Key]int // where each subject, and each subject with a key, first occurs
@@ -35,17 +38,28 @@ type statement struct {
 var typeKey = term.Make(term.IRI, "@type")
 
 func (w *writer) WriteElement(e *syntax.Element) error {
+	w.line, w.misfit = w.line[:0], nil
+	if e.Name == "" {
+		w.nodes(`{"@graph":[`, w.arrange(e.Graph, ""))
+	} else {
+		w.about(e)
+		w.nodes(`,"@graph":[`, w.arrange(e.Graph, ""))
+	}
+	if w.misfit != nil {
+		return w.misfit
+	}
+	w.line = append(w.line, "}\n"...)
+	_, err := w.w.Write(w.line)
+	return err
+}
+
+func (w *writer) about(e *syntax.Element) {
 	about := w.arrange(e.About, e.Name)
 	own := leading(about, func(s *statement) bool { return s.subject == e.Name })
-	w.line = w.line[:0]
 	w.openNode(e.Name, about[:own])
 	if own < len(about) {
 		w.nodes(`,"@included":[`, about[own:])
 	}
-	w.nodes(`,"@graph":[`, w.arrange(e.Graph, ""))
-	w.line = append(w.line, "}\n"...)
-	_, err := w.w.Write(w.line)
-	return err
 }
 
 // arrange groups triples by subject and then by key, in order of first
@@ -99,10 +113,10 @@ func (w *writer) nodes(opening string, statements []statement) {
 
 // openNode writes a node object but for its closing brace.
 func (w *writer) openNode(subject term.Key, statements []statement) {
-	w.line = appendName(append(w.line, `{"@id":`...), subject)
+	w.name(`{"@id":`, subject)
 	for len(statements) > 0 {
 		n := leading(statements, func(s *statement) bool { return s.keyRank == statements[0].keyRank })
-		w.line = append(appendName(append(w.line, ','), statements[0].key), ':')
+		w.key(statements[0].key)
 		w.objects(statements[:n])
 		statements = statements[n:]
 	}
@@ -117,9 +131,9 @@ func (w *writer) objects(statements []statement) {
 			w.line = append(w.line, ',')
 		}
 		if s.key == typeKey {
-			w.line = appendName(w.line, s.object)
+			w.name("", s.object)
 		} else {
-			w.line = appendObject(w.line, s.object)
+			w.object(s.object)
 		}
 	}
 	if len(statements) > 1 {
@@ -127,25 +141,60 @@ func (w *writer) objects(statements []statement) {
 	}
 }
 
-func appendName(dst []byte, k term.Key) []byte {
-	if k.Tag() == term.Blank {
-		return tape.AppendString(dst, "_:"+k.Value())
+func (w *writer) key(k term.Key) {
+	if k == typeKey {
+		w.line = append(w.line, `,"@type":`...)
+		return
 	}
-	return tape.AppendString(dst, k.Value())
+	w.iri(",", k)
+	w.line = append(w.line, ':')
 }
 
-func appendObject(dst []byte, k term.Key) []byte {
-	switch k.Tag() {
-	case term.IRI, term.Blank:
-		dst = appendName(append(dst, `{"@id":`...), k)
-	case term.String:
-		return tape.AppendString(dst, k.Value())
-	case term.LangString:
-		dst = tape.AppendString(append(dst, `{"@value":`...), k.Value())
-		dst = tape.AppendString(append(dst, `,"@language":`...), k.Language())
-	default:
-		dst = tape.AppendString(append(dst, `{"@value":`...), k.Value())
-		dst = tape.AppendString(append(dst, `,"@type":`...), k.Datatype())
+// name writes an IRI or a blank node after some punctuation.
+func (w *writer) name(before string, k term.Key) {
+	if k.Tag() == term.Blank {
+		w.text(before, "_:"+k.Value())
+	} else {
+		w.iri(before, k)
 	}
-	return append(dst, '}')
+}
+
+func (w *writer) iri(before string, k term.Key) {
+	if k.Tag() != term.IRI || !wellFormed(k.Value()) {
+		w.refuse(k.Value(), "an absolute IRI")
+	}
+	w.text(before, k.Value())
+}
+
+func (w *writer) object(k term.Key) {
+	switch {
+	case !k.IsLiteral():
+		w.name(`{"@id":`, k)
+	case k.Tag() == term.String:
+		w.text("", k.Value())
+		return
+	case k.Tag() == term.LangString:
+		if !wellFormedLanguage(k.Language()) {
+			w.refuse(k.Language(), "a language tag such as en-GB")
+		}
+		w.text(`{"@value":`, k.Value())
+		w.text(`,"@language":`, k.Language())
+	default:
+		if k.Tag() == term.Typed && !wellFormed(k.Datatype()) {
+			w.refuse(k.Datatype(), "an absolute IRI")
+		}
+		w.text(`{"@value":`, k.Value())
+		w.text(`,"@type":`, k.Datatype())
+	}
+	w.line = append(w.line, '}')
+}
+
+func (w *writer) text(before, text string) {
+	w.line = tape.AppendString(append(w.line, before...), text)
+}
+
+func (w *writer) refuse(text, wanted string) {
+	if w.misfit == nil {
+		w.misfit = &diag.Error{Cause: "cannot write " + diag.Quote(text) + " where JSON-LD needs " + wanted, Remedy: "construct one there"}
+	}
 }

@@ -38,14 +38,14 @@ func (s *Scanner) explain(err error) error {
 	if s.options.Lines && len(s.open) > 0 && s.source.newlineBefore(offset) {
 		return s.lineCutShort()
 	}
+	if closes(s.source.from(offset)) && !inString(bad.Err.Error()) {
+		offset = s.source.backToComma(offset)
+	}
 	rest := s.source.from(offset)
 	pos := s.source.locate(offset)
 	switch {
 	case cutShort:
 		return s.errorAt(pos, "the input ends inside "+s.innermost(), "it was probably cut short, so get the whole of it")
-	case errors.Is(bad.Err, jsontext.ErrDuplicateName):
-		return s.errorAt(pos, fmt.Sprintf("the key %s occurs twice in this object", diag.Quote(bad.JSONPointer.LastToken())),
-			"give it once, with its values in an array")
 	case strings.Contains(bad.Err.Error(), "max depth"):
 		return s.tooDeep(pos)
 	}
@@ -56,16 +56,15 @@ func (s *Scanner) explain(err error) error {
 // describe words a syntax error, given the decoder's words and the input from there on.
 func describe(problem string, rest []byte, depth int) (cause, remedy string) {
 	starts := func(chars string) bool { return len(rest) > 0 && strings.IndexByte(chars, rest[0]) >= 0 }
-	inString := strings.Contains(problem, "in string")
 	cause = "this is not JSON: " + problem
 	switch {
 	case strings.Contains(problem, "UTF-8"):
 		return "this string is not UTF-8", "convert the file to UTF-8"
-	case inString && starts("\r\n"):
+	case inString(problem) && starts("\r\n"):
 		return "the line ends inside a string", `close the string, or write the line break as \n`
 	case strings.Contains(problem, "surrogate"):
 		return cause, `write the character itself, or both halves of its \u pair`
-	case inString:
+	case inString(problem):
 		return cause, `write a backslash as \\ and a control character as \uXXXX`
 	case starts(",") && depth == 0:
 		return "a comma stands between top-level JSON values", "remove it, or enclose all the values in [ and ]"
@@ -81,6 +80,8 @@ func describe(problem string, rest []byte, depth int) (cause, remedy string) {
 		return cause, "check the quotes, commas and brackets up to here"
 	}
 }
+
+func inString(problem string) bool { return strings.Contains(problem, "in string") }
 
 func closes(text []byte) bool {
 	text = bytes.TrimLeft(text, space)

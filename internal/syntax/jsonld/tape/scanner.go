@@ -28,7 +28,8 @@ type Options struct {
 }
 
 // A Scanner appends a sequence of JSON values to its tape, a token at a time.
-// It reads no further than the token needs, so it can follow a live pipe.
+// It waits for no more input than the token needs, so it can follow a live
+// pipe. It leaves repeated keys to the caller.
 type Scanner struct {
 	Tape
 
@@ -48,7 +49,7 @@ func NewScanner(r io.Reader, options Options) *Scanner {
 	if options.Start.Line == 0 {
 		s.source.pos = diag.Pos{Line: 1, Column: 1}
 	}
-	s.decoder = jsontext.NewDecoder(&s.source)
+	s.decoder = jsontext.NewDecoder(&s.source, jsontext.AllowDuplicateNames(true))
 	return s
 }
 

@@ -121,3 +121,12 @@ func (s *source) lineEnd() diag.Pos {
 	line, _, _ := bytes.Cut(s.buf[s.cursor:], []byte{'\n'})
 	return s.locate(s.start + int64(s.cursor+len(bytes.TrimRight(line, "\r"))))
 }
+
+// backToComma returns the offset of a comma from which only space leads to offset, or else offset.
+func (s *source) backToComma(offset int64) int64 {
+	before := bytes.TrimRight(s.buf[s.cursor:offset-s.start], space)
+	if !bytes.HasSuffix(before, []byte{','}) {
+		return offset
+	}
+	return s.start + int64(s.cursor+len(before)-1)
+}

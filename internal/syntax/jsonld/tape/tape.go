@@ -90,6 +90,27 @@ func (t *Tape) Member(i int, name string) int {
 	return 0
 }
 
+// RepeatedKey returns a key that its object has had before, at any depth of value i, or 0 if there is none.
+func (t *Tape) RepeatedKey(i int) int {
+	type member struct {
+		object int
+		name   string
+	}
+	seen := map[member]bool{}
+	for object := i; object < t.End(i); object++ {
+		if t.Kind(object) != Object {
+			continue
+		}
+		for key := range t.Keys(object) {
+			if seen[member{object, t.Text(key)}] {
+				return key
+			}
+			seen[member{object, t.Text(key)}] = true
+		}
+	}
+	return 0
+}
+
 // Add appends a token and returns its index.
 func (t *Tape) Add(kind Kind, text string, pos diag.Pos) int {
 	i, from := len(t.tokens), len(t.text)
