@@ -43,3 +43,50 @@ type Spec struct {
 	Closed      Side
 	ReportEmpty bool
 }
+
+// Stepped reports whether the window is evaluated at the multiples of a step.
+func (s Spec) Stepped() bool { return s.Step > 0 && (s.Kind == Range || s.Kind == Landmark) }
+
+// closing returns the time of a stepped window's latest own evaluation at or before t.
+func (s Spec) closing(t timestamp.Instant) timestamp.Instant {
+	if t == timestamp.Min || t == timestamp.Max {
+		return t
+	}
+	// Each remainder is less than the step, so neither difference can overflow.
+	past := modulo(modulo(time.Duration(t), s.Step)-modulo(s.Offset, s.Step), s.Step)
+	return t.Add(-past)
+}
+
+func modulo(a, b time.Duration) time.Duration {
+	if a %= b; a < 0 {
+		a += b
+	}
+	return a
+}
+
+// shift is what turns the window's bounds into those of a half-open interval of nanoseconds.
+func (s Spec) shift() time.Duration {
+	if s.Stepped() && s.Closed != Right {
+		return 0
+	}
+	return 1
+}
+
+// Bounds returns the times [from, to) that the window can hold at t. A window
+// that counts holds the latest of them.
+func (s Spec) Bounds(t timestamp.Instant) (from, to timestamp.Instant) {
+	if s.Stepped() {
+		t = s.closing(t)
+	}
+	to = t.Add(s.shift())
+	switch s.Kind {
+	case Range:
+		return to.Add(-s.Range), to.Add(-s.Lag)
+	case Now:
+		return t, to
+	case Landmark:
+		return s.Start, to
+	default:
+		return timestamp.Min, to
+	}
+}

@@ -84,3 +84,13 @@ func (x *hashIndex) remove(hash, item uint32) {
 	x.slots[hole] = slot{}
 	x.used--
 }
+
+// reset empties the index. It keeps its slots unless they are far too many for the expected number of items.
+func (x *hashIndex) reset(expected int) {
+	if len(x.slots) > 64*expected {
+		x.slots = nil
+	} else if x.used > 0 {
+		clear(x.slots)
+	}
+	x.used = 0
+}

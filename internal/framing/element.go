@@ -1,0 +1,80 @@
+// Package framing finds the elements in a document: it takes statements in the
+// order in which a reader finds them, and yields timestamped graphs. It makes
+// one pass and keeps one element at a time. It does not judge their order.
+package framing
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// MaxElementBytes limits the terms of one element, so that a file in which no element ever ends is refused.
+const MaxElementBytes = 256 << 20
+
+// An Element is a timestamped graph. Its terms and slices never change, so it may be copied and kept.
+type Element struct {
+	syntax.Element
+	// Track is the index in [Options.Tracks] of what times it.
+	Track     int
+	Predicate term.Key
+	Time      timestamp.Interval
+	// Unit is what its timestamp counts if that is an integer, and else 0.
+	Unit  time.Duration
+	Zoned bool
+	Pos   diag.Pos // of the timestamp
+}
+
+// Format writes a time in the way of the element's own: as a date and time, or as digits.
+func (e *Element) Format(t timestamp.Interval) string {
+	if t.IsInstant() {
+		return Format(t.Begin, e.Unit)
+	}
+	return Format(t.Begin, e.Unit) + "/" + Format(t.End, e.Unit)
+}
+
+// Format writes an instant as a number of units or, if unit is 0, as a date and time.
+func Format(t timestamp.Instant, unit time.Duration) string {
+	switch {
+	case unit == 0:
+		return t.String()
+	case time.Duration(t)%unit == 0:
+		return strconv.FormatInt(int64(time.Duration(t)/unit), 10)
+	default:
+		return strconv.FormatFloat(float64(t)/float64(unit), 'f', -1, 64)
+	}
+}
+
+// A Track is one way to time a stream's elements: a predicate, or a path of
+// them. The empty Track takes prov:generatedAtTime if the first element has it,
+// and else that element's only timestamp predicate.
+type Track []term.Key
+
+// Options say how to find elements.
+type Options struct {
+	// File names the input in errors.
+	File   string
+	Tracks []Track
+	// Zone applies to times without one. Unit is what integers count, on tracks that are not empty; 0 means milliseconds.
+	Zone *time.Location
+	Unit time.Duration
+	// Keep says whether triples with a predicate are wanted. If it is nil, all are.
+	Keep func(predicate term.Key) bool
+	// SkipUntimed counts what belongs to no element, which is otherwise an error.
+	SkipUntimed bool
+	// Warn may be nil. It is told once of each kind of doubtful input.
+	Warn func(*diag.Error)
+}
+
+// Counts says what a document held beside its elements.
+type Counts struct {
+	// Untimed is the number of statements skipped because they belong to no element.
+	Untimed int
+	// Elsewhere is the number of graphs that only other predicates time, and Other one of those predicates.
+	Elsewhere int
+	Other     term.Key
+}

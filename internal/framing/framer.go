@@ -1,0 +1,211 @@
+package framing
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// A Framer is a [syntax.Sink] that yields elements.
+//
+// It collects a unit: a name, its graph, and the default-graph statements met
+// meanwhile. The unit ends when another name gets a graph or a timestamp.
+// Statements that turn out not to be about it may belong to the next one.
+type Framer struct {
+	Counts
+	options Options
+	yield   func(*Element) error
+	tracks  []track
+
+	// tape records the start of the document until it shows which predicate to follow.
+	tape      []event
+	recording bool
+	taped     struct {
+		graphs int
+		latest term.Key
+	}
+
+	unit       unit
+	predicates map[term.Key]*predicate
+	subject    term.Key // the latest, which the next statement is likely to share
+	arena      arena
+	element    Element
+	warned     map[string]bool
+}
+
+type track struct {
+	path   Track
+	parser timestamp.Parser
+}
+
+// A predicate is what the framer has worked out about one, to do so only once.
+type predicate struct {
+	key   term.Key
+	keep  bool
+	times bool // a track starts with it
+}
+
+const maxPredicates = 4096
+
+type statement struct {
+	subject, object term.Key
+	predicate       *predicate
+	pos, objectPos  diag.Pos
+}
+
+func (s *statement) triple() term.Triple {
+	return term.Triple{Subject: s.subject, Predicate: s.predicate.key, Object: s.object}
+}
+
+// New returns a framer that passes each element to yield. The pointer is valid only during the call.
+func New(options Options, yield func(*Element) error) *Framer {
+	f := &Framer{options: options, yield: yield, predicates: map[term.Key]*predicate{}, warned: map[string]bool{}}
+	for _, path := range options.Tracks {
+		t := track{path, timestamp.Parser{Zone: options.Zone}}
+		if len(path) > 0 {
+			t.parser.Unit = cmp.Or(options.Unit, time.Millisecond)
+		}
+		f.tracks, f.recording = append(f.tracks, t), f.recording || len(path) == 0
+	}
+	return f
+}
+
+func (f *Framer) predicate(b term.Bytes) *predicate {
+	p := f.predicates[b.View()]
+	if p == nil {
+		if len(f.predicates) >= maxPredicates {
+			clear(f.predicates)
+		}
+		p = &predicate{key: b.Key()}
+		p.keep = f.options.Keep == nil || f.options.Keep(p.key)
+		p.times = slices.ContainsFunc(f.tracks, func(t track) bool { return t.path[0] == p.key })
+		f.predicates[p.key] = p
+	}
+	return p
+}
+
+// OpenGraph implements [syntax.Sink].
+func (f *Framer) OpenGraph(name term.Bytes, pos diag.Pos) error {
+	if f.recording {
+		return f.record(event{graph: name.Key(), pos: pos})
+	}
+	if name.View() != f.unit.name {
+		if err := f.begin(name, pos); err != nil {
+			return err
+		}
+	}
+	f.unit.enterGraph(pos)
+	return nil
+}
+
+// Quad implements [syntax.Sink].
+func (f *Framer) Quad(q *syntax.Quad) error {
+	if f.recording {
+		return f.record(eventOf(q))
+	}
+	u, p := &f.unit, f.predicate(q.Predicate)
+	if len(q.Graph) == 0 {
+		return f.about(q, p)
+	}
+	if !u.inGraph || q.Graph.View() != u.name {
+		if err := f.OpenGraph(q.Graph, q.Pos); err != nil {
+			return err
+		}
+	}
+	if u.graphSize++; !p.keep && len(u.stamps) == len(f.tracks) {
+		return nil
+	}
+	return f.add(&u.graph, q, p)
+}
+
+func (f *Framer) about(q *syntax.Quad, p *predicate) error {
+	u := &f.unit
+	if p.times && q.Subject.View() != u.name {
+		if err := f.begin(q.Subject, q.Pos); err != nil {
+			return err
+		}
+	}
+	u.leaveGraph()
+	if p.times && slices.ContainsFunc(u.stamps, func(s stamp) bool { return s.predicate.key == p.key }) {
+		if repeated, err := f.stampedAgain(q, p); repeated || err != nil {
+			return err
+		}
+	}
+	if err := f.add(&u.about, q, p); err != nil || !p.times {
+		return err
+	}
+	return f.stamp(u.about[len(u.about)-1])
+}
+
+func (f *Framer) add(list *[]statement, q *syntax.Quad, p *predicate) error {
+	if f.unit.bytes += len(q.Subject) + len(q.Object) + statementBytes; f.unit.bytes > MaxElementBytes {
+		return f.errorAt(q.Pos, fmt.Sprintf("one element passes the limit of %d MiB", MaxElementBytes>>20),
+			"split it into several timestamped graphs, or load static data with --data")
+	}
+	if q.Subject.View() != f.subject {
+		f.subject = f.arena.key(q.Subject)
+	}
+	*list = append(*list, statement{f.subject, f.arena.key(q.Object), p, q.Pos, q.ObjectPos})
+	return nil
+}
+
+// statementBytes is about what a statement takes beside its terms.
+const statementBytes = 80
+
+// begin ends the unit, if it has a name, and gives the next its name.
+func (f *Framer) begin(name term.Bytes, pos diag.Pos) error {
+	if f.unit.name != "" {
+		if err := f.finish(); err != nil {
+			return err
+		}
+	}
+	f.subject = f.arena.key(name)
+	f.unit.name, f.unit.pos = f.subject, pos
+	return nil
+}
+
+// EndMessage implements [syntax.Sink]. It must also be called at the end of the document.
+func (f *Framer) EndMessage() error {
+	if f.recording {
+		if len(f.tape) == 0 {
+			return nil
+		}
+		if err := f.replay(); err != nil {
+			return err
+		}
+	}
+	if f.unit.name != "" {
+		if err := f.finish(); err != nil {
+			return err
+		}
+	}
+	err := f.stray(f.unit.about)
+	f.unit.reset(nil)
+	return err
+}
+
+// Expected calls each with the times, and nothing else, of the element that is being read.
+func (f *Framer) Expected(each func(*Element)) {
+	for _, s := range f.unit.stamps {
+		if s.read {
+			each(f.timed(s))
+		}
+	}
+}
+
+func (f *Framer) errorAt(pos diag.Pos, cause, remedy string) *diag.Error {
+	return &diag.Error{File: f.options.File, Pos: pos, Cause: cause, Remedy: remedy}
+}
+
+func (f *Framer) warn(kind string, warning *diag.Error) {
+	if !f.warned[kind] && f.options.Warn != nil {
+		f.options.Warn(warning)
+	}
+	f.warned[kind] = true
+}

@@ -1,0 +1,188 @@
+// Package incremental keeps the answer to a planned query up to date from the
+// changes to its sources, at a cost that follows the size of the change.
+//
+// A change is a row with a weight: positive for copies that come, negative for
+// copies that go. Operators pass changes on at once, except those that sum them
+// up (groups, sorting, recomputation), which wait for the evaluation.
+//
+// Invariant: an operator retracts only what it has emitted, so no count
+// downstream is ever negative.
+package incremental
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/expr"
+	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/store"
+)
+
+// A sink takes a change. The row is valid only during the call, and is not to be modified.
+type sink func(row []store.ID, weight int64)
+
+// A circuit is the operators of one plan.
+type circuit struct {
+	query   plan.Query
+	dict    *store.Dict
+	context *expr.Context
+
+	sources []*router
+	starts  []func() // emit what there is before any change
+	flushes []func() // each operator after those that feed it
+	err     error    // the first met in building
+
+	Observations
+}
+
+func newCircuit(q plan.Query, context *expr.Context) *circuit {
+	c := &circuit{query: q, dict: context.Dict, context: context}
+	for range len(q.Windows) + 1 {
+		c.sources = append(c.sources, &router{})
+	}
+	return c
+}
+
+// Source returns where the changes to one of the query's sources go.
+func (c *circuit) Source(source int) store.Feed { return c.sources[source] }
+
+func (c *circuit) start() error {
+	if c.err == nil {
+		for _, start := range c.starts {
+			start()
+		}
+	}
+	return c.err
+}
+
+func (c *circuit) flush() {
+	for _, flush := range c.flushes {
+		flush()
+	}
+}
+
+// Answers gives the whole answer at each evaluation.
+type Answers struct {
+	*circuit
+	top *top
+}
+
+// NewAnswers builds the operators of a plan.
+func NewAnswers(q plan.Query, root *plan.Top, context *expr.Context) (*Answers, error) {
+	c := newCircuit(q, context)
+	return &Answers{c, c.top(root, nil, nil)}, c.start()
+}
+
+// Evaluate returns the answer, in order. It is valid until a source changes.
+func (a *Answers) Evaluate() *store.Rows {
+	a.flush()
+	return &a.top.answer
+}
+
+// Changes gives how the answer differs from the previous evaluation's.
+type Changes struct {
+	*circuit
+	pending, taken *store.Bag
+}
+
+// NewChanges builds the operators of a plan.
+func NewChanges(q plan.Query, root *plan.Top, context *expr.Context) (*Changes, error) {
+	c := &Changes{newCircuit(q, context), store.NewBag(len(root.Vars)), store.NewBag(len(root.Vars))}
+	var node plan.Node = root
+	if root.Offset == 0 && root.Limit < 0 && !root.Distinct {
+		node = root.In // a change has no order
+	}
+	c.build(node, root.Vars, func(row []store.ID, weight int64) { c.pending.Add(row, weight) })
+	return c, c.start()
+}
+
+// Evaluate returns the change, whose terms are valid until the dictionary is swept.
+func (c *Changes) Evaluate() *store.Bag {
+	c.flush()
+	c.taken.Clear()
+	c.pending, c.taken = c.taken, c.pending
+	return c.taken
+}
+
+// build makes the operators that send node's solutions to out. Each row has
+// exactly the given columns, so what nothing reads is never carried or stored.
+func (c *circuit) build(node plan.Node, columns []string, out sink) {
+	switch n := node.(type) {
+	case *plan.Scan:
+		c.scan(n, columns, out)
+	case *plan.Names:
+		c.names(n, columns, out)
+	case *plan.Values:
+		c.values(n, columns, out)
+	case *plan.Join:
+		c.join(n, columns, out)
+	case *plan.Filter:
+		c.filter(n, columns, out)
+	case *plan.Extend:
+		c.extend(n, columns, out)
+	case *plan.Union:
+		c.build(n.Left, columns, out)
+		c.build(n.Right, columns, out)
+	case *plan.Project:
+		c.build(n.In, only(columns, n.Vars), out)
+	case *plan.Distinct:
+		c.distinct(n, columns, out)
+	case *plan.Group:
+		c.group(n, columns, out)
+	case *plan.Top:
+		c.top(n, columns, out)
+	case *plan.Recompute:
+		c.recompute(n, columns, out)
+	default:
+		panic(fmt.Sprintf("incremental: no operator for %T", node))
+	}
+}
+
+// only blanks the columns that are not among vars. No node binds a blank column.
+func only(columns, vars []string) []string {
+	columns = slices.Clone(columns)
+	for i, name := range columns {
+		if !slices.Contains(vars, name) {
+			columns[i] = ""
+		}
+	}
+	return columns
+}
+
+// A move copies one column of a row to one of another.
+type move struct{ to, from int }
+
+// moves returns what fills the columns to from a row with the columns from.
+func moves(to, from []string) []move {
+	var list []move
+	for i, name := range to {
+		if at := slices.Index(from, name); at >= 0 && name != "" {
+			list = append(list, move{i, at})
+		}
+	}
+	return list
+}
+
+// rearranged returns a sink for rows with the columns from, which feeds one that takes the columns to.
+func rearranged(from, to []string, out sink) sink {
+	list, buffer := moves(to, from), make([]store.ID, len(to))
+	return func(row []store.ID, weight int64) {
+		for _, m := range list {
+			buffer[m.to] = row[m.from]
+		}
+		out(buffer, weight)
+	}
+}
+
+func (c *circuit) compile(e sparql.Expr, columns []string) *expr.Expr {
+	compiled, err := expr.Compile(e, c.query.Scope(func(name string) int { return slices.Index(columns, name) }))
+	c.fail(err)
+	return compiled
+}
+
+func (c *circuit) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}

@@ -1,0 +1,136 @@
+package incremental
+
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/expr"
+	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/store"
+)
+
+// A join keeps both its sides, indexed by the variables that both always bind.
+// Changes arrive one at a time, so Δ(L ⋈ R) is ΔL ⋈ R or L ⋈ ΔR.
+type join struct {
+	left, right side
+	keys        int
+	loose       int // the shared variables that may be unbound, whose columns follow the keys on both sides
+	conditions  []*expr.Expr
+	context     *expr.Context
+
+	merged []store.ID // the output's columns, then those that only conditions read
+	width  int
+	out    sink
+}
+
+type side struct {
+	rows    *store.Bag
+	columns []string
+	moves   []move // into join.merged
+	// repeated is not nil if the side does the work of a Distinct below it.
+	repeated *bool
+}
+
+// add stores a change, and returns its place and its weight as the join sees it.
+func (s *side) add(row []store.ID, weight int64) (at store.Place, seen, presence int64) {
+	at, count := s.rows.Add(row, weight)
+	presence = store.Presence(count, weight)
+	if s.repeated == nil {
+		return at, weight, presence
+	}
+	if presence == 0 {
+		*s.repeated = true
+	}
+	return at, presence, presence
+}
+
+func (s *side) count(at store.Place) int64 {
+	if s.repeated != nil {
+		return 1
+	}
+	return s.rows.Count(at)
+}
+
+func (c *circuit) join(n *plan.Join, columns []string, out sink) {
+	keys, loose := n.Keys()
+	read := plan.ExprVars(n.Conditions...)
+	wide := plan.With(columns, read...)
+	j := &join{keys: len(keys), loose: len(loose), context: c.context, merged: make([]store.ID, len(wide)), width: len(columns), out: out}
+	fromRight := wide
+	if n.Kind != plan.Inner && n.Kind != plan.Optional {
+		fromRight = read
+	}
+	shared := slices.Concat(keys, loose)
+	left := c.prepare(&j.left, n.Left, plan.With(shared, wide...), len(keys), wide)
+	right := c.prepare(&j.right, n.Right, plan.With(shared, fromRight...), len(keys), wide)
+	for _, condition := range n.Conditions {
+		j.conditions = append(j.conditions, c.compile(condition, wide))
+	}
+	onLeft, onRight := j.fromLeft, j.fromRight
+	if n.Kind != plan.Inner {
+		o := c.newOuter(j, n, columns)
+		onLeft, onRight = o.fromLeft, o.fromRight
+	}
+	c.build(left, j.left.columns, onLeft)
+	c.build(right, j.right.columns, onRight)
+}
+
+// prepare sets up a side that keeps what node binds of the needed variables. It returns the node that feeds it.
+func (c *circuit) prepare(s *side, node plan.Node, needed []string, keys int, merged []string) plan.Node {
+	vars := node.Columns().Vars
+	s.columns = plan.Without(needed, plan.Without(needed, vars))
+	s.rows, s.moves = store.NewKeyed(len(s.columns), keys), moves(merged, s.columns)
+	if d, ok := node.(*plan.Distinct); ok && len(s.columns) == len(vars) {
+		s.repeated = c.observeRepeats(d)
+		return d.In
+	}
+	return node
+}
+
+func (j *join) fromLeft(row []store.ID, weight int64) {
+	if _, weight, _ = j.left.add(row, weight); weight == 0 {
+		return
+	}
+	for at := j.right.rows.First(row[:j.keys]); at != 0; at = j.right.rows.Next(at) {
+		if j.merge(row, j.right.rows.Row(at)) {
+			j.out(j.merged[:j.width], weight*j.right.count(at))
+		}
+	}
+}
+
+func (j *join) fromRight(row []store.ID, weight int64) {
+	if _, weight, _ = j.right.add(row, weight); weight == 0 {
+		return
+	}
+	for at := j.left.rows.First(row[:j.keys]); at != 0; at = j.left.rows.Next(at) {
+		if j.merge(j.left.rows.Row(at), row) {
+			j.out(j.merged[:j.width], weight*j.left.count(at))
+		}
+	}
+}
+
+// merge fills j.merged from two rows with one key, and reports whether they match.
+func (j *join) merge(left, right []store.ID) bool {
+	for i := j.keys; i < j.keys+j.loose; i++ {
+		if l, r := left[i], right[i]; l != r && l != 0 && r != 0 {
+			return false
+		}
+	}
+	for _, m := range j.right.moves {
+		j.merged[m.to] = right[m.from]
+	}
+	for _, m := range j.left.moves {
+		j.merged[m.to] = left[m.from]
+	}
+	if j.loose > 0 {
+		for _, m := range j.right.moves {
+			j.merged[m.to] = max(j.merged[m.to], right[m.from])
+		}
+	}
+	for _, condition := range j.conditions {
+		j.context.Row = j.merged
+		if holds, ok := condition.Test(j.context); !holds || !ok {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,99 @@
+package incremental
+
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/store"
+)
+
+// top keeps its input sorted, and reads the answer off its start.
+type top struct {
+	node *plan.Top
+	dict *store.Dict
+	keys []int // the column of each sort key; the projected columns come first
+
+	pending, rows *store.Bag
+	ranking       ranking
+	answer        store.Rows
+
+	// If out is not nil, it gets the difference between successive answers.
+	out            sink
+	emitted, fresh *store.Bag
+}
+
+func (c *circuit) top(n *plan.Top, columns []string, out sink) *top {
+	t := &top{node: n, dict: c.dict, answer: store.Rows{Width: len(n.Vars)}}
+	in := n.Vars
+	for _, key := range n.Keys {
+		in = plan.With(in, key.Var)
+		t.keys = append(t.keys, slices.Index(in, key.Var))
+	}
+	t.pending, t.rows, t.ranking.compare = store.NewBag(len(in)), store.NewBag(len(in)), t.compare
+	t.emitted, t.fresh = store.NewBag(len(n.Vars)), store.NewBag(len(n.Vars))
+	if out != nil {
+		t.out = rearranged(n.Vars, columns, out)
+	}
+	c.build(n.In, in, func(row []store.ID, weight int64) { t.pending.Add(row, weight) })
+	c.flushes = append(c.flushes, t.flush)
+	return t
+}
+
+func (t *top) compare(a, b store.Place) int {
+	x, y := t.rows.Row(a), t.rows.Row(b)
+	for i, column := range t.keys {
+		if order := t.dict.CompareKeys(x[column], y[column], t.node.Keys[i].Descending); order != 0 {
+			return order
+		}
+	}
+	return t.dict.CompareRows(x, y)
+}
+
+func (t *top) flush() {
+	if t.pending.Len() == 0 {
+		return
+	}
+	// Where most rows change, as in a tumbling window, one sort beats finding each row's place.
+	resort := t.pending.Len() > t.rows.Len()
+	for row, weight := range t.pending.All() {
+		at, count := t.rows.Add(row, weight)
+		switch presence := store.Presence(count, weight); {
+		case resort:
+		case presence > 0:
+			t.ranking.insert(at)
+		case presence < 0:
+			t.ranking.remove(at)
+		}
+	}
+	if resort {
+		t.ranking.reset(t.rows.Places())
+	}
+	t.pending.Clear()
+	t.slice()
+	if t.out != nil {
+		t.fresh.Clear()
+		t.fresh.AddRows(&t.answer)
+		store.Diff(t.emitted, t.fresh, t.out)
+		t.emitted, t.fresh = t.fresh, t.emitted
+	}
+}
+
+func (t *top) slice() {
+	t.answer.Clear()
+	t.fresh.Clear()
+	skip, limit := t.node.Offset, t.node.Limit
+	for at := range t.ranking.all() {
+		row, copies := t.rows.Row(at)[:t.answer.Width], t.rows.Count(at)
+		if t.node.Distinct {
+			_, count := t.fresh.Add(row, 1)
+			copies = max(0, 2-count)
+		}
+		skipped := min(skip, copies)
+		skip, copies = skip-skipped, copies-skipped
+		if limit >= 0 && int64(t.answer.Len)+copies >= limit {
+			t.answer.Append(row, limit-int64(t.answer.Len))
+			return
+		}
+		t.answer.Append(row, copies)
+	}
+}

@@ -1,0 +1,164 @@
+// Package order takes the elements of one stream and one timestamp predicate as
+// they arrive, and passes them on in order of time, with a frontier. It finds
+// the late ones, and holds others back as far as its policy allows.
+package order
+
+import (
+	"cmp"
+	"container/heap"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/partialorder"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// A Policy says how much disorder a stream may have. The zero Policy allows none.
+type Policy struct {
+	// Orders may be nil, which leaves every predicate chronological.
+	Orders *partialorder.Bindings
+	// Lateness is how far behind the newest an element may be, and Slack by how many elements.
+	Lateness time.Duration
+	Slack    int
+	// MaxJump, if positive, is how far ahead of the newest an element may be.
+	MaxJump time.Duration
+}
+
+// A Sequence puts elements in order. An interval counts as being at its end.
+type Sequence struct {
+	policy  Policy
+	release func(*framing.Element)
+
+	order   partialorder.Order
+	checker *partialorder.Checker // nil if the policy allows disorder
+	bounded bool                  // the order says that nothing can end before the newest beginning
+
+	frontier timestamp.Instant
+	reached  timestamp.Instant // the latest time released or promised
+	newest   timestamp.Instant // the latest beginning accepted
+	slack    queue[timestamp.Instant]
+	held     queue[waiting]
+	arrivals int64
+}
+
+type waiting struct {
+	element framing.Element
+	arrival int64
+}
+
+// New returns a sequence that passes each element to release.
+func New(policy Policy, release func(*framing.Element)) *Sequence {
+	s := &Sequence{policy: policy, release: release, frontier: timestamp.Min, reached: timestamp.Min, newest: timestamp.Min}
+	s.slack.compare = cmp.Compare[timestamp.Instant]
+	s.held.compare = func(a, b waiting) int {
+		return cmp.Or(cmp.Compare(a.element.Time.End, b.element.Time.End), cmp.Compare(a.arrival, b.arrival))
+	}
+	return s
+}
+
+// Frontier returns the time below which nothing more will be released.
+func (s *Sequence) Frontier() timestamp.Instant { return s.frontier }
+
+// Reached returns the time up to which the stream is known to extend.
+func (s *Sequence) Reached() timestamp.Instant { return s.reached }
+
+// bind picks the order, once the predicate is known.
+func (s *Sequence) bind(e *framing.Element) {
+	if s.order = partialorder.Chronological; s.policy.Orders != nil {
+		s.order = s.policy.Orders.Of(e.Predicate.Value())
+	}
+	s.bounded = s.order == partialorder.Chronological || s.order == partialorder.Bounds
+	if !s.bounded || s.policy.Lateness == 0 && s.policy.Slack == 0 {
+		s.checker = partialorder.NewChecker(s.order)
+	}
+}
+
+// Push accepts an element, or returns why it is out of place and changes nothing. The error names no file.
+func (s *Sequence) Push(e *framing.Element) *diag.Error {
+	if s.order == nil {
+		s.bind(e)
+	}
+	if err := s.check(e); err != nil {
+		return err
+	}
+	s.newest = max(s.newest, e.Time.Begin)
+	frontier := s.newest.Add(-s.policy.Lateness)
+	if s.policy.Slack > 0 {
+		passed := timestamp.Min
+		if heap.Push(&s.slack, e.Time.Begin); s.slack.Len() > s.policy.Slack {
+			passed = heap.Pop(&s.slack).(timestamp.Instant)
+		}
+		frontier = min(frontier, passed)
+	}
+	if !s.bounded {
+		frontier = timestamp.Min
+	}
+	if s.held.Len() == 0 && e.Time.End <= frontier {
+		s.release(e)
+	} else {
+		s.arrivals++
+		heap.Push(&s.held, waiting{*e, s.arrivals})
+	}
+	s.Advance(frontier)
+	return nil
+}
+
+// Expect moves the frontier for an element whose time has been read but whose end has not.
+func (s *Sequence) Expect(e *framing.Element) {
+	if s.order == nil {
+		s.bind(e)
+	}
+	if s.bounded && s.policy.Slack == 0 && !s.jumps(e) {
+		s.Advance(e.Time.Begin.Add(-s.policy.Lateness))
+	}
+}
+
+// Advance promises that nothing before t will come. [timestamp.Max] ends the stream.
+func (s *Sequence) Advance(t timestamp.Instant) {
+	s.frontier = max(s.frontier, t)
+	for s.held.Len() > 0 && s.held.items[0].element.Time.End <= s.frontier {
+		first := heap.Pop(&s.held).(waiting)
+		s.reached = max(s.reached, first.element.Time.End)
+		s.release(&first.element)
+	}
+	if t != timestamp.Max {
+		s.reached = max(s.reached, t)
+	}
+}
+
+func (s *Sequence) jumps(e *framing.Element) bool {
+	return s.policy.MaxJump > 0 && s.newest != timestamp.Min && e.Time.Begin > s.newest.Add(s.policy.MaxJump)
+}
+
+func (s *Sequence) check(e *framing.Element) *diag.Error {
+	if s.jumps(e) {
+		return &diag.Error{
+			Pos: e.Pos,
+			Cause: fmt.Sprintf("the element at %s is more than %s ahead of the newest before it, at %s",
+				e.Format(e.Time), s.policy.MaxJump, e.Format(timestamp.At(s.newest))),
+			Remedy: "correct its time, raise --max-jump, or skip such elements with --on-late drop",
+		}
+	}
+	if e.Time.End < s.frontier {
+		return s.late(e, timestamp.At(max(s.newest, s.frontier)))
+	}
+	if s.checker != nil {
+		if earlier, ok := s.checker.Admit(e.Time); !ok {
+			return s.late(e, earlier)
+		}
+	}
+	return nil
+}
+
+func (s *Sequence) late(e *framing.Element, earlier timestamp.Interval) *diag.Error {
+	behind := earlier.Begin.Time().Sub(e.Time.End.Time())
+	allow := fmt.Sprintf("--lateness %ds", max(1, int64(math.Ceil(behind.Seconds()))))
+	return &diag.Error{
+		Pos:    e.Pos,
+		Cause:  fmt.Sprintf("the element at %s is late: the stream had already reached %s", e.Format(e.Time), e.Format(earlier)),
+		Remedy: "allow for disorder with " + allow + " or --slack N, skip late elements with --on-late drop, or put the file in order with rsp sort",
+	}
+}

@@ -1,0 +1,133 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/bgp"
+	"github.com/rdfstream/rsp/internal/sparql"
+)
+
+// With returns vars followed by those of more that it lacks. It leaves vars as it is.
+func With(vars []string, more ...string) []string {
+	vars = slices.Clip(vars)
+	for _, name := range more {
+		if !slices.Contains(vars, name) {
+			vars = append(vars, name)
+		}
+	}
+	return vars
+}
+
+// Without returns those of vars that others lacks.
+func Without(vars, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(vars), func(name string) bool { return slices.Contains(others, name) })
+}
+
+func both(vars, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(vars), func(name string) bool { return !slices.Contains(others, name) })
+}
+
+func within(vars, others []string) bool { return len(Without(vars, others)) == 0 }
+
+func varsOf(nodes ...bgp.Node) []string {
+	var vars []string
+	for _, n := range nodes {
+		if n.IsVar() {
+			vars = With(vars, n.Var)
+		}
+	}
+	return vars
+}
+
+// ExprVars returns the variables that occur in expressions, in their EXISTS patterns too.
+func ExprVars(exprs ...sparql.Expr) []string {
+	var vars []string
+	for _, e := range exprs {
+		sparql.WalkExpr(e, func(e sparql.Expr) {
+			switch e := e.(type) {
+			case *sparql.Variable:
+				vars = With(vars, e.Name)
+			case *sparql.Exists:
+				vars = With(vars, mentioned(e.Pattern)...)
+			}
+		})
+	}
+	return vars
+}
+
+// mentioned returns the variables that occur anywhere in op.
+func mentioned(op sparql.Op) []string {
+	vars := ExprVars(expressions(op)...)
+	inputs := sparql.Inputs(op)
+	for _, in := range inputs {
+		vars = With(vars, mentioned(in)...)
+	}
+	switch op.(type) {
+	case *sparql.Join, *sparql.LeftJoin, *sparql.Union, *sparql.Minus, *sparql.Filter:
+		return vars // they bind nothing of their own
+	default:
+		return With(vars, sparql.InScope(op)...)
+	}
+}
+
+// expressions returns the expressions that op itself evaluates.
+func expressions(op sparql.Op) []sparql.Expr {
+	var exprs []sparql.Expr
+	switch op := op.(type) {
+	case *sparql.Filter:
+		exprs = append(exprs, op.Condition)
+	case *sparql.Extend:
+		exprs = append(exprs, op.Expr)
+	case *sparql.LeftJoin:
+		exprs = append(exprs, op.Condition)
+	case *sparql.Group:
+		for _, a := range op.Aggregates {
+			exprs = append(exprs, a.Arg)
+		}
+	case *sparql.OrderBy:
+		for _, key := range op.Keys {
+			exprs = append(exprs, key.Expr)
+		}
+	}
+	return slices.DeleteFunc(exprs, func(e sparql.Expr) bool { return e == nil })
+}
+
+// patternsIn returns the EXISTS patterns of expressions.
+func patternsIn(exprs ...sparql.Expr) []sparql.Op {
+	var patterns []sparql.Op
+	for _, e := range exprs {
+		sparql.WalkExpr(e, func(e sparql.Expr) {
+			if exists, ok := e.(*sparql.Exists); ok {
+				patterns = append(patterns, exists.Pattern)
+			}
+		})
+	}
+	return patterns
+}
+
+// operands returns op's inputs and the patterns in its expressions.
+func operands(op sparql.Op) []sparql.Op {
+	return slices.Concat(sparql.Inputs(op), patternsIn(expressions(op)...))
+}
+
+// walkOps visits op and all below it, EXISTS patterns included.
+func walkOps(op sparql.Op, visit func(sparql.Op)) {
+	visit(op)
+	for _, in := range operands(op) {
+		walkOps(in, visit)
+	}
+}
+
+// Argument returns what an aggregate of a group is taken over, which is nil only for COUNT(*).
+func Argument(group *sparql.Group, a sparql.Aggregate) sparql.Expr {
+	if a.Arg != nil || !a.Distinct {
+		return a.Arg
+	}
+	row := &sparql.Call{Name: "ROW"}
+	for _, name := range sparql.InScope(group.In) {
+		if !sparql.Hidden(name) {
+			row.Args = append(row.Args, &sparql.Variable{Name: name})
+		}
+	}
+	return row
+}

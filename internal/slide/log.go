@@ -1,0 +1,130 @@
+// Package slide turns an ordered stream of elements into changes to windows,
+// and says when a query is due. It reads no clock: time moves only when the
+// caller appends an element or moves a frontier.
+package slide
+
+import (
+	"github.com/rdfstream/rsp/internal/store"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// Progress says how far a stream has come. No field ever moves back.
+type Progress struct {
+	// Frontier is the time below which nothing more can arrive. It is [timestamp.Max] after the end.
+	Frontier timestamp.Instant
+	// Filled is the time up to which the input is known to reach. An evaluation after it is partial.
+	Filled timestamp.Instant
+	// Horizon is the time up to which evaluations happen even if no window holds
+	// anything. It is past Filled only for the results of a statement that was flushed.
+	Horizon timestamp.Instant
+}
+
+// Start is the progress of a stream of which nothing is known.
+var Start = Progress{timestamp.Min, timestamp.Min, timestamp.Min}
+
+// A Log keeps a stream's elements, in order of time, until they have left all
+// the windows on it. It holds their terms for that long.
+type Log struct {
+	// Progress is for the writer of the log to keep up to date.
+	Progress
+	// Names must be set if any window needs the names of graphs.
+	Names bool
+
+	dict    *store.Dict
+	windows []*Window
+
+	// Elements and triples are numbered from the start of the stream.
+	entries     []entry // entries[0] is number base
+	triples     []store.Triple
+	base, first int // first is the number of the oldest element still held
+	tripleBase  int
+	last        entry
+}
+
+type entry struct {
+	time timestamp.Instant
+	name store.ID
+	// The triples from about up to graph are about the element; its graph's follow, up to end.
+	about, graph, end int
+	graphed           int // how many triples the graphs have had, with this one's
+	rank              int // how many different times there have been, with this one
+}
+
+// NewLog returns an empty log.
+func NewLog(dict *store.Dict) *Log {
+	return &Log{Progress: Start, dict: dict, last: entry{time: timestamp.Min}}
+}
+
+// Append adds an element that is no earlier than those before it.
+func (l *Log) Append(t timestamp.Instant, e *syntax.Element) {
+	next := entry{time: t, about: l.tripleBase + len(l.triples), rank: l.last.rank}
+	if l.Names {
+		next.name = l.dict.Constant(e.Name)
+	}
+	next.graph, next.end = l.intern(e.About), l.intern(e.Graph)
+	if next.graphed = l.last.graphed + len(e.Graph); t != l.last.time {
+		next.rank++
+	}
+	l.entries, l.last = append(l.entries, next), next
+}
+
+// intern returns the number of the triple after the last.
+func (l *Log) intern(triples []term.Triple) int {
+	var subject term.Key
+	var ids store.Triple
+	for i := range triples {
+		t := &triples[i]
+		if t.Subject != subject {
+			subject, ids[0] = t.Subject, l.dict.Intern(t.Subject)
+		}
+		ids[1], ids[2] = l.dict.Intern(t.Predicate), l.dict.Intern(t.Object)
+		l.dict.HoldAll(ids[:], 1)
+		l.triples = append(l.triples, ids)
+	}
+	return l.tripleBase + len(l.triples)
+}
+
+// Len returns the number of elements appended so far.
+func (l *Log) Len() int { return l.base + len(l.entries) }
+
+func (l *Log) ended() bool { return l.Frontier == timestamp.Max }
+
+func (l *Log) at(number int) *entry { return &l.entries[number-l.base] }
+
+func (l *Log) span(from, to int) []store.Triple {
+	return l.triples[from-l.tripleBase : to-l.tripleBase]
+}
+
+// seek returns the number of the first element, from the given one on, whose time is at least t.
+func (l *Log) seek(from int, t timestamp.Instant) int {
+	for from < l.Len() && l.at(from).time < t {
+		from++
+	}
+	return from
+}
+
+// trim lets go of the elements that every window has passed.
+func (l *Log) trim() {
+	keep := l.Len()
+	for _, w := range l.windows {
+		keep = min(keep, w.held.from)
+	}
+	if keep == l.first {
+		return
+	}
+	for ; l.first < keep; l.first++ {
+		e := l.at(l.first)
+		l.dict.Hold(e.name, -1)
+		for _, t := range l.span(e.about, e.end) {
+			l.dict.HoldAll(t[:], -1)
+		}
+	}
+	if gone := l.first - l.base; gone > len(l.entries)/2 {
+		end := l.at(l.first - 1).end
+		l.triples = l.triples[:copy(l.triples, l.triples[end-l.tripleBase:])]
+		l.entries = l.entries[:copy(l.entries, l.entries[gone:])]
+		l.base, l.tripleBase = l.first, end
+	}
+}

@@ -1,0 +1,127 @@
+package slide
+
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// A Schedule moves the windows of one query from each evaluation to the next.
+type Schedule struct {
+	windows []*Window
+	now     timestamp.Instant // to which the windows last moved
+	started bool              // an evaluation has happened
+	// idle is set while evaluations are skipped: the windows were empty at the last one, and still are.
+	idle bool
+	done bool
+}
+
+// An Evaluation is a time at which a query is answered.
+type Evaluation struct {
+	Time timestamp.Instant
+	// Partial is set if it happens only because an input ended.
+	Partial bool
+}
+
+// NewSchedule returns the schedule of a query with at least one window.
+func NewSchedule(windows []*Window) *Schedule {
+	return &Schedule{windows: windows, now: timestamp.Min, idle: true}
+}
+
+// Touch makes the next evaluation happen even if the windows stay empty, because the static data changed.
+func (s *Schedule) Touch() { s.idle = !s.started }
+
+// inputs returns the progress of the slowest stream, and the furthest horizon.
+func (s *Schedule) inputs() Progress {
+	p := Progress{timestamp.Max, timestamp.Max, timestamp.Min}
+	for _, w := range s.windows {
+		p = Progress{min(p.Frontier, w.log.Frontier), min(p.Filled, w.log.Filled), max(p.Horizon, w.log.Horizon)}
+	}
+	return p
+}
+
+// Progress returns the progress of the stream of results, once [Schedule.Next] has reported false.
+func (s *Schedule) Progress() Progress {
+	p := s.inputs()
+	p.Horizon = max(p.Horizon, s.now)
+	if !s.done && !slices.ContainsFunc(s.windows, func(w *Window) bool { return w.spec.shift() > 0 }) {
+		p.Frontier = p.Frontier.Add(1) // an evaluation at the frontier itself has happened
+	}
+	return p
+}
+
+// Next moves the windows to the next evaluation, if the streams have come far enough to decide it.
+func (s *Schedule) Next() (Evaluation, bool) {
+	if w := s.windows[0]; len(s.windows) == 1 && w.spec.Kind == Elements {
+		return s.nextElements(w)
+	}
+	for !s.done {
+		t, forced := s.candidate()
+		if !s.decided(t) {
+			s.done = s.inputs().Frontier == timestamp.Max
+			break
+		}
+		for _, w := range s.windows {
+			w.aim(t)
+		}
+		s.move(t)
+		wasIdle := s.idle
+		s.idle = !slices.ContainsFunc(s.windows, func(w *Window) bool { return !w.empty() })
+		if !s.idle || !wasIdle || forced {
+			s.started = true
+			return Evaluation{t, t > s.inputs().Filled}, true
+		}
+	}
+	return Evaluation{}, false
+}
+
+// nextElements evaluates a lone ELEMENTS window by count, and so possibly several times at one time.
+func (s *Schedule) nextElements(w *Window) (Evaluation, bool) {
+	number, ok := w.trigger()
+	if !ok {
+		s.done = w.log.ended()
+		return Evaluation{}, false
+	}
+	w.aimAt(w.held.from, number+1)
+	s.move(w.log.at(number).time)
+	return Evaluation{s.now, s.now > w.log.Filled}, true
+}
+
+// candidate returns the next time at which a window is due, leaving out those
+// at which all are sure to be empty still, and whether REPORT EMPTY asks for it.
+func (s *Schedule) candidate() (t timestamp.Instant, forced bool) {
+	after := s.now
+	if s.idle {
+		fills := timestamp.Max
+		for _, w := range s.windows {
+			fills = min(fills, w.fills())
+		}
+		after = max(after, fills.Add(-1))
+	}
+	t, report := timestamp.Max, timestamp.Max
+	for _, w := range s.windows {
+		if t = min(t, w.due(after)); w.spec.ReportEmpty && s.started {
+			report = min(report, w.due(s.now))
+		}
+	}
+	return min(t, report), report <= t
+}
+
+// decided reports whether the windows' contents at t are final, and the input reaches that far or is flushed.
+func (s *Schedule) decided(t timestamp.Instant) bool {
+	if t == timestamp.Max || slices.ContainsFunc(s.windows, func(w *Window) bool { return !w.ready(t) }) {
+		return false
+	}
+	return t <= s.inputs().Horizon || slices.ContainsFunc(s.windows, func(w *Window) bool { return t <= w.lastHolding() })
+}
+
+// move takes out before it puts in, which keeps the operators' state small.
+func (s *Schedule) move(t timestamp.Instant) {
+	s.now = t
+	for _, w := range s.windows {
+		w.leave()
+	}
+	for _, w := range s.windows {
+		w.enter()
+	}
+}

@@ -1,0 +1,78 @@
+package snapshot
+
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/expr"
+	"github.com/rdfstream/rsp/internal/sparql"
+)
+
+func (e *Evaluator) expression(source sparql.Expr) *expr.Expr {
+	s := e.query.Scope(e.column)
+	s.Exists = e.exists
+	compiled, err := expr.Compile(source, s)
+	if e.err == nil {
+		e.err = err
+	}
+	return compiled
+}
+
+func (e *Evaluator) exists(exists *sparql.Exists) (func(*expr.Context) bool, error) {
+	pattern := e.compile(exists.Pattern)
+	return func(c *expr.Context) bool {
+		s, r := e.current, c.Row
+		found := len(pattern(scope{s.dataset, s.graph, r})) > 0
+		e.at(s, r)
+		return found
+	}, nil
+}
+
+// at returns the context in which to evaluate an expression for a solution.
+func (e *Evaluator) at(s scope, r row) *expr.Context {
+	e.current, e.context.Row = s, r
+	return e.context
+}
+
+// keeper returns a function that deletes the rows that fail a condition, which may be nil.
+func (e *Evaluator) keeper(condition sparql.Expr) func(scope, []row) []row {
+	if condition == nil {
+		return func(_ scope, rows []row) []row { return rows }
+	}
+	test := e.expression(condition)
+	return func(s scope, rows []row) []row {
+		return slices.DeleteFunc(rows, func(r row) bool {
+			e.context.NextSolution()
+			holds, ok := test.Test(e.at(s, r))
+			return !holds || !ok
+		})
+	}
+}
+
+func (e *Evaluator) filter(op *sparql.Filter) solver {
+	in, keep := e.compile(op.In), e.keeper(op.Condition)
+	return func(s scope) []row { return keep(s, in(s)) }
+}
+
+// extend evaluates a run of Extends solution by solution, so that BNODE("x") is one node in each.
+func (e *Evaluator) extend(op *sparql.Extend) solver {
+	var targets []slot
+	var values []*expr.Expr
+	var below sparql.Op
+	for ok := true; ok; op, ok = below.(*sparql.Extend) {
+		targets, values, below = append(targets, slot{column: e.column(op.Var)}), append(values, e.expression(op.Expr)), op.In
+	}
+	in := e.compile(below)
+	return func(s scope) (rows []row) {
+		for _, r := range in(s) {
+			e.context.NextSolution()
+			one := []row{r}
+			for i := len(values) - 1; i >= 0 && len(one) > 0; i-- {
+				if id := values[i].ID(e.at(s, one[0])); id != 0 {
+					one = targets[i].bind(one[:0], one[0], id)
+				}
+			}
+			rows = append(rows, one...)
+		}
+		return rows
+	}
+}

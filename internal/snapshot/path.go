@@ -1,0 +1,131 @@
+package snapshot
+
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/store"
+	"github.com/rdfstream/rsp/internal/term"
+)
+
+// A walker calls reach once for each way in which a path leads away from a node.
+type walker func(g *store.Graph, from store.ID, reach func(store.ID))
+
+func (e *Evaluator) pathPattern(op *sparql.PathPattern) extender {
+	subject, object := e.slot(op.Subject), e.slot(op.Object)
+	forward, backward := e.walker(op.Path, false), e.walker(op.Path, true)
+	return func(s scope, r row, rows []row) []row {
+		// A variable ranges over the graph's nodes, but a path of no steps also links a given term to itself.
+		usable := func(end slot) bool { return end.in(s.fixed) != 0 || end.in(r) != 0 && isNode(s.graph, end.in(r)) }
+		walk := func(w walker, r row, from, to slot) {
+			w(s.graph, from.in(r), func(id store.ID) { rows = to.bind(rows, r, id) })
+		}
+		switch {
+		case usable(subject):
+			walk(forward, r, subject, object)
+		case usable(object):
+			walk(backward, r, object, subject)
+		case subject.in(r) == 0 && object.in(r) == 0:
+			for _, id := range nodes(s.graph) {
+				walk(forward, subject.bind(nil, r, id)[0], subject, object)
+			}
+		}
+		return rows
+	}
+}
+
+func isNode(g *store.Graph, id store.ID) bool {
+	return g.Has(store.Triple{id, 0, 0}) || g.Has(store.Triple{0, 0, id})
+}
+
+func nodes(g *store.Graph) []store.ID {
+	var ids []store.ID
+	for t := range g.Find(store.Triple{}) {
+		ids = append(ids, t[0], t[2])
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func (e *Evaluator) walker(path *sparql.Path, backward bool) walker {
+	var parts []walker
+	for _, part := range path.Parts {
+		parts = append(parts, e.walker(part, backward != (path.Kind == sparql.Inverse)))
+	}
+	var iris []store.ID
+	for _, iri := range path.IRIs {
+		iris = append(iris, e.dict.Constant(term.Encode(iri)))
+	}
+	switch path.Kind {
+	case sparql.Link:
+		return step(iris[0], nil, backward)
+	case sparql.NegatedSet:
+		return step(0, iris, backward)
+	case sparql.Inverse:
+		return parts[0]
+	case sparql.Sequence:
+		if backward {
+			slices.Reverse(parts)
+		}
+		return sequence(parts)
+	case sparql.Alternative:
+		return func(g *store.Graph, from store.ID, reach func(store.ID)) {
+			for _, part := range parts {
+				part(g, from, reach)
+			}
+		}
+	default:
+		return closure(parts[0], path.Kind != sparql.OneOrMore, path.Kind != sparql.ZeroOrOne)
+	}
+}
+
+// step follows one triple, with the given predicate if that is not 0, and with none of except.
+func step(predicate store.ID, except []store.ID, backward bool) walker {
+	near, far := 0, 2
+	if backward {
+		near, far = far, near
+	}
+	return func(g *store.Graph, from store.ID, reach func(store.ID)) {
+		want := store.Triple{1: predicate}
+		want[near] = from
+		for t := range g.Find(want) {
+			if !slices.Contains(except, t[1]) {
+				reach(t[far])
+			}
+		}
+	}
+}
+
+func sequence(parts []walker) walker {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	rest := sequence(parts[1:])
+	return func(g *store.Graph, from store.ID, reach func(store.ID)) {
+		parts[0](g, from, func(via store.ID) { rest(g, via, reach) })
+	}
+}
+
+// closure reaches each node once, however many ways lead to it.
+func closure(part walker, zero, repeat bool) walker {
+	return func(g *store.Graph, from store.ID, reach func(store.ID)) {
+		seen := map[store.ID]bool{}
+		var found []store.ID
+		visit := func(id store.ID) {
+			if !seen[id] {
+				seen[id], found = true, append(found, id)
+			}
+		}
+		if zero {
+			visit(from)
+		}
+		next := len(found)
+		part(g, from, visit)
+		for ; repeat && next < len(found); next++ {
+			part(g, found[next], visit)
+		}
+		for _, id := range found {
+			reach(id)
+		}
+	}
+}
