@@ -109,16 +109,17 @@ func TestWarnings(t *testing.T) {
 		in, want string
 		quads    int
 	}{
-		"undefined key":    {context + `"quiet":1,"p":{"typo":{"inner":1}},"typo":2}`, `the context does not define the key "typo"`, 1},
-		"plain JSON":       {`{"id":1,"name":{"first":"x"}}`, `in:1:1: this is plain JSON with no "@context"`, 0},
-		"IRI":              {context + `"@id":"x:a b","p":{"p":1}}`, `in:1:51: "x:a b" is not a well-formed absolute IRI`, 1},
-		"unset base":       {`{"@context":{"@base":null},"@id":"a","x:p":1}`, `in:1:34: "a" is not a well-formed absolute IRI`, 0},
-		"graph name":       {context + `"@id":"x:a b","@graph":{"p":1}}`, `"x:a b" is not a well-formed`, 0},
-		"language":         {context + `"p":{"@value":"x","@language":"en_GB"}}`, `"en_gb" is not a well-formed language tag`, 0},
-		"blank property":   {`{"_:p":1}`, `the property "_:p" is a blank node`, 0},
-		"free value":       {`[[3,{"x:p":1}]]`, "in:1:3: this value belongs to no property", 1},
-		"value in a graph": {`{"@id":"g","@graph":[[{"x:p":1},3]]}`, "in:1:33: this value belongs to no property", 1},
-		"decimal":          {`{"x:p":{"@value":10.5,"@type":"http://www.w3.org/2001/XMLSchema#decimal"}}`, "not a valid xsd:decimal", 1},
+		"undefined key":       {context + `"quiet":1,"p":{"typo":{"inner":1}},"typo":2}`, `the context does not define the key "typo"`, 1},
+		"plain JSON":          {`{"id":1,"name":{"first":"x"}}`, `in:1:1: this is plain JSON with no "@context"`, 0},
+		"IRI":                 {context + `"@id":"x:a b","p":{"p":1}}`, `in:1:51: "x:a b" is not a well-formed absolute IRI`, 1},
+		"unset base":          {`{"@context":{"@base":null},"@id":"a","x:p":1}`, `in:1:34: "a" is not a well-formed absolute IRI`, 0},
+		"graph name":          {context + `"@id":"x:a b","@graph":{"p":1}}`, `"x:a b" is not a well-formed`, 0},
+		"language":            {context + `"p":{"@value":"x","@language":"en_GB"}}`, `"en_gb" is not a well-formed language tag`, 0},
+		"blank property":      {`{"_:p":1}`, `the property "_:p" is a blank node`, 0},
+		"free value":          {`[[3,{"x:p":1}]]`, "in:1:3: this value belongs to no property", 1},
+		"value in a graph":    {`{"@id":"g","@graph":[[{"x:p":1},3]]}`, "in:1:33: this value belongs to no property", 1},
+		"key with an at sign": {`{"@a://b":{"x:p":1}}`, `"@a://b" is not a well-formed`, 1},
+		"decimal":             {`{"x:p":{"@value":10.5,"@type":"http://www.w3.org/2001/XMLSchema#decimal"}}`, "not a valid xsd:decimal", 1},
 	} {
 		for path, option := range bothPaths {
 			t.Run(name+"/"+path, func(t *testing.T) {

@@ -145,12 +145,13 @@ func toValue(t *tape.Tape, i, limit int, convert func(i int, object map[string]a
 	}
 }
 
-// plainValue is [toValue] with the types of encoding/json. The result shares the tape's text.
+// plainValue is [toValue] for a context, with the types of encoding/json.
+// The result shares the tape's text.
 func plainValue(t *tape.Tape, i, limit int) any {
 	return toValue(t, i, limit, func(i int, object map[string]any) any {
 		switch t.Kind(i) {
 		case tape.Object:
-			return object
+			return keepContainers(object)
 		case tape.String:
 			return t.Text(i)
 		case tape.Number:
@@ -160,4 +161,17 @@ func plainValue(t *tape.Tape, i, limit int) any {
 			return t.Kind(i) == tape.True
 		}
 	})
+}
+
+// keepContainers repeats a term's container within its own null context.
+// json-gold looks for it there, and would read a graph or list as a plain node or set.
+func keepContainers(entries map[string]any) map[string]any {
+	for name, value := range entries {
+		definition, _ := value.(map[string]any)
+		id, _ := definition["@id"].(string)
+		if scoped, has := definition["@context"]; has && scoped == nil && definition["@container"] != nil && strings.Contains(id, ":") {
+			definition["@context"] = []any{nil, map[string]any{name: map[string]any{"@id": id, "@container": definition["@container"]}}}
+		}
+	}
+	return entries
 }

@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
+
+	"github.com/piprate/json-gold/ld"
 
 	"github.com/rdfstream/rsp/internal/syntax/jsonld/tape"
 )
@@ -101,7 +102,7 @@ func (o *origins) object(object map[string]any, near int) piece {
 			properties, _ := value.(map[string]any)
 			part = o.object(properties, near)
 		default:
-			if strings.HasPrefix(key, "@") && key != "@type" && key != "@graph" && key != "@included" {
+			if ld.IsKeyword(key) && key != "@type" && key != "@graph" && key != "@included" {
 				continue
 			}
 			part = o.values(value, near)

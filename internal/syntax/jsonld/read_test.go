@@ -41,6 +41,8 @@ func TestStatementsComeInDocumentOrder(t *testing.T) {
 			`<a> <m> <z>|<a> <m> <y>|<a> <m> <b>`},
 		"graph map": {`{"@context":{"@vocab":"http://e/","m":{"@container":["@graph","@id"]}},"@id":"a","m":{"z":{"@id":"x","p":"1"},"b":{"@id":"x","p":"2"}}}`,
 			`<a> <m> <z>|open <z>|<x> <p> "1" <z>|<a> <m> <b>|open <b>|<x> <p> "2" <b>`},
+		"graph container with a null context": {`{"@context":{"m":{"@id":"http://e/m","@container":"@graph","@context":null}},"@id":"a","m":{"@id":"b","http://e/p":"1"}}`,
+			`<a> <m> _:s-1-1|open _:s-1-1|<b> <p> "1" _:s-1-1`},
 		"JSON literal": {`{"@context":{"j":{"@id":"http://e/j","@type":"@json"}},"@id":"a","j":{"z":[1.50,null,true],"@context":{"b":1,"a":"<"}}}`,
 			`<a> <j> "{\"@context\":{\"a\":\"<\",\"b\":1},\"z\":[1.5,null,true]}"^^<rdf:JSON>`},
 		"language":              {vocab + `"@id":"a","p":{"@value":"x","@language":"en-GB","@direction":"ltr"}}`, `<a> <p> "x"@en-gb`},

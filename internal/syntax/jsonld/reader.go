@@ -51,7 +51,7 @@ func newReader(r io.Reader, doc syntax.Document, sink syntax.Sink, lines bool) *
 func (r *reader) read() error {
 	for {
 		r.in.Truncate(0)
-		if err := r.in.Next(); err == io.EOF {
+		if err := r.in.Next(); err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure of the reader
 			return nil
 		} else if err != nil {
 			return err

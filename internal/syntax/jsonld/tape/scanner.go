@@ -60,7 +60,7 @@ func Parse(text []byte, options Options) (*Tape, error) {
 	for err == nil && s.Depth() > 0 {
 		err = s.Next()
 	}
-	if err == io.EOF {
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure of the reader
 		return nil, s.errorAt(s.source.pos, "there is no JSON here", "check that this is the right file")
 	}
 	if err != nil {
@@ -69,7 +69,7 @@ func Parse(text []byte, options Options) (*Tape, error) {
 	if err = s.Next(); err == nil {
 		return nil, s.errorAt(s.source.pos, "a second JSON value follows the first", "remove it")
 	}
-	if err != io.EOF {
+	if err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure of the reader
 		return nil, err
 	}
 	return &s.Tape, nil

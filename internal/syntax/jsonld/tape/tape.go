@@ -67,7 +67,10 @@ func (t *Tape) Text(i int) string {
 // Items yields the items of array i.
 func (t *Tape) Items(i int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for item := i + 1; item < t.End(i) && yield(item); item = t.End(item) {
+		for item := i + 1; item < t.End(i); item = t.End(item) {
+			if !yield(item) {
+				return
+			}
 		}
 	}
 }
@@ -75,7 +78,10 @@ func (t *Tape) Items(i int) iter.Seq[int] {
 // Keys yields the keys of object i. The value of key k is k+1.
 func (t *Tape) Keys(i int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for key := i + 1; key < t.End(i) && yield(key); key = t.End(key + 1) {
+		for key := i + 1; key < t.End(i); key = t.End(key + 1) {
+			if !yield(key) {
+				return
+			}
 		}
 	}
 }
@@ -115,7 +121,10 @@ func (t *Tape) RepeatedKey(i int) int {
 func (t *Tape) Add(kind Kind, text string, pos diag.Pos) int {
 	i, from := len(t.tokens), len(t.text)
 	t.text = append(t.text, text...)
-	t.tokens = append(t.tokens, token{pos, int32(from), int32(len(t.text)), int32(i + 1), kind})
+	t.tokens = append(t.tokens, token{})
+	added := &t.tokens[i] // filling it in place is much faster than copying it there
+	added.pos, added.kind = pos, kind
+	added.from, added.to, added.end = int32(from), int32(len(t.text)), int32(i+1)
 	return i
 }
 
