@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/rdfstream/rsp/bgp"
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -35,43 +36,78 @@ func (r *Reads) add(predicate bgp.Node) {
 	r.Predicates[term.Encode(predicate.Term)] = true
 }
 
-func (r *Reads) addPath(path *sparql.Path) {
+// A Use is a triple pattern, or one step of a path, with where it is matched.
+type Use struct {
+	sparql.TriplePattern
+	Source int
+	Named  bool // inside GRAPH
+}
+
+// Uses returns the triple patterns in op, a part of the query.
+func (q Query) Uses(op sparql.Op) []Use {
+	var uses []Use
+	q.visit(op, 0, false, func(op sparql.Op, source int, named bool) {
+		for _, t := range triplesOf(op) {
+			uses = append(uses, Use{t, source, named})
+		}
+	})
+	return uses
+}
+
+func triplesOf(op sparql.Op) []sparql.TriplePattern {
+	switch op := op.(type) {
+	case *sparql.BGP:
+		return op.Triples
+	case *sparql.PathPattern:
+		return steps(op.Path, op.Pos)
+	default:
+		return nil
+	}
+}
+
+func steps(path *sparql.Path, pos diag.Pos) []sparql.TriplePattern {
+	step := sparql.TriplePattern{Triple: bgp.Triple{Subject: bgp.Var(".from"), Predicate: bgp.Var(".by"), Object: bgp.Var(".to")}, Pos: pos}
 	if path.Kind == sparql.Link {
-		r.add(bgp.Const(path.IRIs[0]))
+		step.Predicate = bgp.Const(path.IRIs[0])
 	}
-	r.All = r.All || path.Kind == sparql.NegatedSet
+	if len(path.Parts) == 0 {
+		return []sparql.TriplePattern{step}
+	}
+	var all []sparql.TriplePattern
 	for _, part := range path.Parts {
-		r.addPath(part)
+		all = append(all, steps(part, pos)...)
 	}
+	return all
 }
 
 // Reads returns what op, a part of the query, reads of each source.
 func (q Query) Reads(op sparql.Op) []Reads {
 	reads := make([]Reads, len(q.Windows)+1)
-	q.read(reads, op, 0)
+	q.visit(op, 0, false, func(op sparql.Op, source int, named bool) {
+		r := &reads[source]
+		r.Named = r.Named || named
+		for _, t := range triplesOf(op) {
+			r.add(t.Predicate)
+		}
+		// A path of no steps links every node of the graph to itself.
+		if p, ok := op.(*sparql.PathPattern); ok && p.Subject.IsVar() && p.Object.IsVar() {
+			r.All = r.All || hasKind(p.Path, sparql.ZeroOrOne, sparql.ZeroOrMore)
+		}
+	})
 	return reads
 }
 
-func (q Query) read(reads []Reads, op sparql.Op, source int) {
-	r := &reads[source]
-	switch op := op.(type) {
-	case *sparql.BGP:
-		for _, t := range op.Triples {
-			r.add(t.Predicate)
-		}
-	case *sparql.PathPattern:
-		r.addPath(op.Path)
-		// A path of no steps links every node of the graph to itself.
-		r.All = r.All || op.Subject.IsVar() && op.Object.IsVar() && hasKind(op.Path, sparql.ZeroOrOne, sparql.ZeroOrMore)
-	case *sparql.Graph:
-		r.Named = true
-	case *sparql.InWindow:
-		for _, window := range q.Sources(op.Name) {
-			q.read(reads, op.In, window)
+// visit calls each for op and all below it, once for each source in which it is matched.
+func (q Query) visit(op sparql.Op, source int, named bool, each func(op sparql.Op, source int, named bool)) {
+	each(op, source, named)
+	if window, ok := op.(*sparql.InWindow); ok {
+		for _, source := range q.Sources(window.Name) {
+			q.visit(window.In, source, false, each)
 		}
 		return
 	}
+	_, graph := op.(*sparql.Graph)
 	for _, in := range operands(op) {
-		q.read(reads, in, source)
+		q.visit(in, source, named || graph, each)
 	}
 }

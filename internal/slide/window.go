@@ -154,3 +154,6 @@ func (w *Window) enter() {
 	w.held = w.next
 	w.log.trim()
 }
+
+// Spec returns the window's specification.
+func (w *Window) Spec() Spec { return w.spec }

@@ -1,0 +1,166 @@
+// Package answer turns the changes to a query's sources into what the query
+// emits: it picks an evaluator, applies the query's form, and takes the
+// differences that ISTREAM and DSTREAM ask for.
+package answer
+
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/expr"
+	"github.com/rdfstream/rsp/internal/incremental"
+	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/snapshot"
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/store"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/internal/xsd"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// An Answerer evaluates one query again and again.
+type Answerer struct {
+	// Reads says what it needs of each source.
+	Reads []plan.Reads
+	// Observed is nil with the snapshot evaluator.
+	Observed *incremental.Observations
+
+	query   plan.Query
+	dict    *store.Dict
+	context *expr.Context
+	sources []store.Feed
+
+	// Each evaluation calls just one of these: the whole answer in order, or its change.
+	rows    func() *store.Rows
+	changes func() *store.Bag
+	// emit returns the rows of SELECT, the triples of CONSTRUCT and DESCRIBE, or the value of ASK as one cell.
+	emit func() *store.Rows
+}
+
+// Options are the choices that leave the answers the same.
+type Options struct {
+	// Scope, of ASCII letters and digits, keeps the blank nodes that the query mints apart from all others.
+	Scope string
+	// Snapshot evaluates everything afresh each time, which is slow and is the definition.
+	Snapshot bool
+}
+
+// New compiles a query.
+func New(q plan.Query, dict *store.Dict, options Options) (*Answerer, error) {
+	if err := q.Check(); err != nil {
+		return nil, err
+	}
+	a := &Answerer{Reads: q.Reads(q.Body), query: q, dict: dict, context: &expr.Context{Dict: dict, Scope: options.Scope}}
+	differences := q.Operator != sparql.RStream
+	ordered := q.Form == sparql.Select && len(plan.ModifiersOf(q.Body).Keys) > 0
+	byChange := q.Form == sparql.Ask || differences && !ordered && q.Form != sparql.Describe
+	if err := a.compile(options.Snapshot, byChange); err != nil {
+		return nil, err
+	}
+	switch {
+	case q.Form == sparql.Ask:
+		a.emit = a.ask()
+	case q.Form == sparql.Construct:
+		a.emit = a.construct(options.Scope)
+	case q.Form == sparql.Describe:
+		a.emit = a.differences(a.describe())
+	case byChange:
+		a.emit = a.changed()
+	default:
+		a.emit = a.differences(a.rows)
+	}
+	return a, nil
+}
+
+func (a *Answerer) compile(fromSnapshots, byChange bool) error {
+	q := a.query
+	var source func(int) store.Feed
+	switch {
+	case fromSnapshots:
+		e, err := snapshot.New(q, q.Body, q.Vars, a.context, nil)
+		if err != nil {
+			return err
+		}
+		rows := &store.Rows{Width: len(q.Vars)}
+		a.rows = func() *store.Rows {
+			rows.Clear()
+			e.Evaluate(func(row []store.ID) { rows.Append(row, 1) })
+			return rows
+		}
+		source, a.changes = func(i int) store.Feed { return e.Source(i) }, newHistory(a.dict, a.rows).step
+	case byChange:
+		e, err := incremental.NewChanges(q, plan.Build(q), a.context)
+		if err != nil {
+			return err
+		}
+		source, a.changes, a.Observed = e.Source, e.Evaluate, &e.Observations
+	default:
+		e, err := incremental.NewAnswers(q, plan.Build(q), a.context)
+		if err != nil {
+			return err
+		}
+		source, a.rows, a.Observed = e.Source, e.Evaluate, &e.Observations
+	}
+	for i := range a.Reads {
+		a.sources = append(a.sources, source(i))
+	}
+	return nil
+}
+
+// Source returns where the changes to a source go. Sources are numbered as in package plan.
+func (a *Answerer) Source(source int) store.Feed { return a.sources[source] }
+
+// Evaluate returns what the query emits now: the rows of SELECT, the triples of
+// CONSTRUCT or DESCRIBE, or for ASK at most one row with a boolean. They are
+// valid until a source changes or the dictionary is swept.
+func (a *Answerer) Evaluate(now timestamp.Instant) *store.Rows {
+	a.context.Now = xsd.Parse(term.Make(term.DateTime, now.String()))
+	return a.emit()
+}
+
+// sign is the sign of the changes that the query emits.
+func (a *Answerer) sign() int64 {
+	if a.query.Operator == sparql.DStream {
+		return -1
+	}
+	return 1
+}
+
+// sorted returns the places of a bag's rows in the total order of terms.
+func (a *Answerer) sorted(bag *store.Bag, keep func(store.Place) bool) []store.Place {
+	var places []store.Place
+	for at := range bag.Places() {
+		if keep(at) {
+			places = append(places, at)
+		}
+	}
+	slices.SortFunc(places, func(x, y store.Place) int { return a.dict.CompareRows(bag.Row(x), bag.Row(y)) })
+	return places
+}
+
+// changed is ISTREAM or DSTREAM of an unordered SELECT.
+func (a *Answerer) changed() func() *store.Rows {
+	out := &store.Rows{Width: len(a.query.Vars)}
+	return func() *store.Rows {
+		changes := a.changes()
+		out.Clear()
+		for _, at := range a.sorted(changes, func(at store.Place) bool { return changes.Count(at)*a.sign() > 0 }) {
+			out.Append(changes.Row(at), changes.Count(at)*a.sign())
+		}
+		return out
+	}
+}
+
+// ask emits the answer at each evaluation under RSTREAM. When the answer
+// changes, ISTREAM emits the new one and DSTREAM the old.
+func (a *Answerer) ask() func() *store.Rows {
+	truth := map[bool]store.ID{true: a.dict.Constant(term.Make(term.Boolean, "true")), false: a.dict.Constant(term.Make(term.Boolean, "false"))}
+	out := &store.Rows{Width: 1, Len: 1, Cells: make([]store.ID, 1)}
+	var solutions int64
+	return a.differences(func() *store.Rows {
+		for _, weight := range a.changes().All() {
+			solutions += weight
+		}
+		out.Cells[0] = truth[solutions > 0]
+		return out
+	})
+}

@@ -1,0 +1,125 @@
+// Package cli is the command line: it turns arguments into calls of the engine,
+// and errors into messages and exit statuses.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/syntax/write"
+)
+
+// Exit statuses.
+const (
+	statusBadData     = 1
+	statusBadCall     = 2
+	statusInterrupted = 130
+)
+
+// badData marks an error as the fault of the data, or of the world. Any other is the fault of the query or the call.
+type badData struct{ error }
+
+func (e badData) Unwrap() error { return e.error }
+
+func dataError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return badData{err}
+}
+
+// errReported ends a command, with the status for bad data, that has already said why.
+var errReported = badData{errors.New("reported")}
+
+// Main runs a command and returns its exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+
+	root := &cobra.Command{
+		Use:           "rsp",
+		Short:         "Run continuous SPARQL queries over RDF streams",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		root.Version = info.Main.Version
+	}
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		return callError(err.Error(), "see "+c.CommandPath()+" --help")
+	})
+	root.AddCommand(runCommand(), queryCommand(), explainCommand(), conformanceCommand())
+	root.SetArgs(args)
+	return report(root.ExecuteContext(ctx))
+}
+
+func report(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		return statusInterrupted
+	case !errors.Is(err, errReported):
+		say(message(err))
+	}
+	if _, ok := errors.AsType[badData](err); ok {
+		return statusBadData
+	}
+	return statusBadCall
+}
+
+func message(err error) string {
+	if placed, ok := errors.AsType[*diag.Error](err); ok && placed.File != "" {
+		return placed.Error()
+	}
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		remedy := "check the path and its permissions"
+		if path.Op == "write" {
+			remedy = "make room, or send the output elsewhere"
+		}
+		return (&diag.Error{File: path.Path, Cause: path.Err.Error(), Remedy: remedy}).Error()
+	}
+	return "rsp: " + err.Error()
+}
+
+// say writes a line to standard error.
+func say(line string) { fmt.Fprintln(os.Stderr, line) }
+
+func warningText(warning *diag.Error) string {
+	marked := *warning
+	marked.Cause = "warning: " + marked.Cause
+	return string(write.AppendText(nil, message(&marked)))
+}
+
+func callError(cause, remedy string) error { return &diag.Error{Cause: cause, Remedy: remedy} }
+
+// arguments checks how many arguments a command has; most is negative if any number will do.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(c *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return callError("an argument is missing", "call it as "+c.UseLine())
+		case most >= 0 && len(args) > most:
+			return callError("the argument "+diag.Quote(args[most])+" is one too many", "call it as "+c.UseLine())
+		default:
+			return nil
+		}
+	}
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

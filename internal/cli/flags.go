@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/iri"
+	"github.com/rdfstream/rsp/internal/network"
+)
+
+// A selector picks, among the values of a flag, those for one input. A value
+// is for every input, or for one if it is written NAME=VALUE.
+type selector struct {
+	prefixes map[string]string
+	// names says whether a name is an input's, and whether it is this one's.
+	names func(name string) (known, mine bool)
+	// static is set for static data beside streams, whose extension counts for more than --input-format.
+	static bool
+}
+
+// all returns the values for this input: its own if it has any, or else the general ones.
+func (s selector) all(values []string) []string {
+	var own, general []string
+	for _, value := range values {
+		switch rest, known, mine := s.split(value); {
+		case !known:
+			general = append(general, value)
+		case mine:
+			own = append(own, rest)
+		}
+	}
+	if own != nil {
+		return own
+	}
+	return general
+}
+
+func (s selector) split(value string) (rest string, known, mine bool) {
+	for at, c := range value {
+		if c != '=' {
+			continue
+		}
+		if known, mine := s.names(value[:at]); known {
+			return value[at+1:], true, mine
+		}
+	}
+	return value, false, false
+}
+
+// set parses the last value for this input into target, if there is one.
+func set[T any](s selector, flag string, values []string, target *T, parse func(string) (T, error)) error {
+	values = s.all(values)
+	if len(values) == 0 {
+		return nil
+	}
+	value := values[len(values)-1]
+	parsed, err := parse(value)
+	if err != nil {
+		return flagError(flag, value, err)
+	}
+	*target = parsed
+	return nil
+}
+
+func flagError(flag, value string, err error) error {
+	return fmt.Errorf("--%s %s: %w", flag, diag.Quote(value), err)
+}
+
+// oneOf returns a parser of words, in any letter case.
+func oneOf(words ...string) func(string) (string, error) {
+	return func(value string) (string, error) {
+		if value = strings.ToLower(value); !slices.Contains(words, value) {
+			return "", callError("no such choice", "use one of: "+strings.Join(words, ", "))
+		}
+		return value, nil
+	}
+}
+
+// parseIRI reads an IRI or a prefixed name.
+func (s selector) parseIRI(value string) (string, error) {
+	expanded := network.Expand(value, s.prefixes)
+	if prefix, _, _ := strings.Cut(value, ":"); !iri.IsAbsolute(expanded) || expanded == value && !strings.Contains(value, "/") && prefix != "urn" && prefix != "tag" {
+		return "", callError("this is no IRI, and has no known prefix", "write the IRI in full as <…>, or use a prefix that the query declares")
+	}
+	return expanded, nil
+}
+
+func parseZone(value string) (*time.Location, error) {
+	for _, layout := range []string{"Z07:00", "Z0700", "Z07"} {
+		if t, err := time.Parse(layout, value); err == nil {
+			_, offset := t.Zone()
+			return time.FixedZone(value, offset), nil
+		}
+	}
+	zone, err := time.LoadLocation(value)
+	if err != nil {
+		return nil, callError("no such time zone", "give a name such as Europe/Copenhagen, or an offset such as +02:00")
+	}
+	return zone, nil
+}
+
+func parseUnit(value string) (time.Duration, error) {
+	unit, err := oneOf("ns", "us", "ms", "s", "m", "h")(value)
+	if err != nil {
+		return 0, err
+	}
+	return time.ParseDuration("1" + unit)
+}

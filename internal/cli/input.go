@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/iri"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/read"
+)
+
+// standardInput is the path that stands for it.
+const standardInput = "-"
+
+func displayName(path string) string {
+	if path == standardInput {
+		return "<stdin>"
+	}
+	return path
+}
+
+func openFile(path string) (io.ReadCloser, error) {
+	if path == standardInput {
+		return io.NopCloser(os.Stdin), nil
+	}
+	return os.Open(path)
+}
+
+func statFile(path string) (fs.FileInfo, error) {
+	if path == standardInput {
+		return os.Stdin.Stat()
+	}
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		err = &fs.PathError{Op: "open", Path: path, Err: syscall.EISDIR}
+	}
+	return info, err
+}
+
+// syntaxFlags say how to turn a file into statements.
+type syntaxFlags struct {
+	format, base, contexts []string
+}
+
+func (f *syntaxFlags) register(c *cobra.Command) {
+	flags := c.Flags()
+	flags.StringArrayVar(&f.format, "input-format", nil, "read input as `SYNTAX`: "+read.Names+" (default: by extension; trig for a pipe)")
+	flags.StringArrayVar(&f.base, "base", nil, "resolve relative IRIs against `IRI` (default: the file's own URL)")
+	flags.StringArrayVar(&f.contexts, "context", nil, "supply a remote JSON-LD context as `URL=FILE`")
+}
+
+// An inputFile is a file that exists, with how to read it.
+type inputFile struct {
+	path     string
+	info     fs.FileInfo
+	format   read.Format
+	document syntax.Document
+}
+
+// file checks a path and the flags for it. The scope keeps its blank nodes apart from other files'.
+func (f *syntaxFlags) file(path, scope string, s selector) (*inputFile, error) {
+	info, err := statFile(path)
+	if err != nil {
+		return nil, err
+	}
+	in := &inputFile{path: path, info: info, document: syntax.Document{File: displayName(path), Scope: scope}}
+	if !in.live() && path != standardInput {
+		in.document.Base = read.FileURL(path)
+	}
+	var known bool
+	in.format, known = read.Named(path)
+	if !known && !in.live() && path != standardInput && len(s.all(f.format)) == 0 {
+		return nil, &diag.Error{File: path, Cause: "its extension names no syntax that rsp reads", Remedy: "say which it is with --input-format " + read.Names}
+	}
+	if !known || !s.static {
+		err = set(s, "input-format", f.format, &in.format, in.format.Override)
+	}
+	if err == nil {
+		err = set(s, "base", f.base, &in.document.Base, parseBase)
+	}
+	if err == nil {
+		in.document.Context, err = loadContexts(f.contexts)
+	}
+	return in, err
+}
+
+func parseBase(value string) (string, error) {
+	if !iri.IsAbsolute(value) {
+		return "", callError("a base must be an absolute IRI", "write one such as http://example.org/")
+	}
+	return value, nil
+}
+
+func loadContexts(args []string) (func(url string) ([]byte, error), error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	texts := map[string][]byte{}
+	for _, arg := range args {
+		at := strings.LastIndexByte(arg, '=')
+		if at < 0 {
+			return nil, flagError("context", arg, callError("no file is named", "write URL=FILE"))
+		}
+		text, err := readText(arg[at+1:], syntax.MaxTermBytes)
+		if err != nil {
+			return nil, err
+		}
+		texts[arg[:at]] = text
+	}
+	return func(url string) ([]byte, error) {
+		if text, ok := texts[url]; ok {
+			return text, nil
+		}
+		return nil, fs.ErrNotExist
+	}, nil
+}
+
+// readText returns at most limit bytes of a file, as UTF-8.
+func readText(path string, limit int64) ([]byte, error) {
+	file, err := openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // nothing was written
+	return io.ReadAll(io.LimitReader(read.Text(file), limit))
+}
+
+// live reports whether reading may wait for a writer.
+func (in *inputFile) live() bool { return !in.info.Mode().IsRegular() }
+
+func (in *inputFile) open() (io.ReadCloser, error) { return openFile(in.path) }
+
+func (in *inputFile) read(sink syntax.Sink) error {
+	file, err := in.open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // nothing was written
+	return in.format.Read(file, in.document, sink)
+}

@@ -1,0 +1,215 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/jsonld"
+	"github.com/rdfstream/rsp/internal/syntax/results"
+	"github.com/rdfstream/rsp/internal/syntax/write"
+	"github.com/rdfstream/rsp/internal/term"
+)
+
+var (
+	rowFormats   = []string{"table", "json", "csv", "tsv"}
+	graphFormats = []string{"trig", "nquads", "jsonld"}
+	// formatOf gives the format of a file by its extension.
+	formatOf = map[string]string{
+		".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv", ".tsv": "tsv", ".txt": "table",
+		".trig": "trig", ".nq": "nquads", ".jsonld": "jsonld", ".ndjsonld": "jsonld",
+	}
+)
+
+type outputFlags struct {
+	format  string
+	outputs []string
+}
+
+func (f *outputFlags) register(c *cobra.Command) {
+	c.Flags().StringVar(&f.format, "format", "", "print rows as `FORMAT`: table (the default on a terminal), json (otherwise), csv or tsv; graphs as trig (the default), nquads or jsonld")
+	c.Flags().StringArrayVar(&f.outputs, "output", nil, "write a statement's results to `NAME=FILE`, in the format of its extension; - is standard output")
+}
+
+// outputs are the places that results go to. Each is buffered until flush.
+type outputs struct {
+	buffers []*bufio.Writer
+	files   []*os.File
+}
+
+func (o *outputs) buffer(w io.Writer) io.Writer {
+	o.buffers = append(o.buffers, bufio.NewWriterSize(w, 64<<10))
+	return o.buffers[len(o.buffers)-1]
+}
+
+func (o *outputs) flush() error {
+	var err error
+	for _, b := range o.buffers {
+		err = cmp.Or(err, b.Flush())
+	}
+	return err
+}
+
+func (o *outputs) close() error {
+	err := o.flush()
+	for _, file := range o.files {
+		err = cmp.Or(err, file.Close())
+	}
+	return err
+}
+
+// create makes a file for output, unless it is one that the command reads.
+func (o *outputs) create(path string, read []string) (io.Writer, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		for _, other := range read {
+			if in, err := statFile(other); err == nil && os.SameFile(in, info) {
+				return nil, callError(path+" is also an input, and would be overwritten", "write to another file")
+			}
+		}
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	o.files = append(o.files, file)
+	return o.buffer(file), nil
+}
+
+// open gives each statement its output. Those that no statement reads go to stdout, unless sent elsewhere.
+func (f *outputFlags) open(p *program, stdout io.Writer) (*outputs, error) {
+	format := strings.ToLower(f.format)
+	if _, err := oneOf(slices.Concat(rowFormats, graphFormats)...)(format); err != nil && format != "" {
+		return nil, flagError("format", f.format, err)
+	}
+	destinations, err := f.destinations(p)
+	if err != nil {
+		return nil, err
+	}
+	o := &outputs{}
+	for _, path := range slices.Sorted(maps.Keys(destinations)) {
+		d := destination{statements: destinations[path], format: format, prefixes: p.text.Prefixes}
+		if path == standardInput {
+			d.terminal = isTerminal(os.Stdout)
+		} else {
+			d.format = cmp.Or(formatOf[strings.ToLower(filepath.Ext(path))], format)
+		}
+		err := d.settle()
+		var w io.Writer
+		if err == nil && path == standardInput {
+			w = o.buffer(stdout)
+		} else if err == nil {
+			w, err = o.create(path, p.paths)
+		}
+		if err != nil {
+			return nil, errors.Join(err, o.close())
+		}
+		d.connect(w)
+	}
+	return o, nil
+}
+
+func (f *outputFlags) destinations(p *program) (map[string][]*network.Statement, error) {
+	paths := map[*network.Statement]string{}
+	for _, arg := range f.outputs {
+		s, path, err := splitBinding(arg, p.FindStatement)
+		if len(p.Statements) == 1 && !strings.Contains(arg, "=") {
+			s, path, err = p.Statements[0], arg, nil
+		}
+		if err == nil && paths[s] != "" {
+			err = callError("these results already have a place", "give each statement one --output")
+		}
+		if err != nil {
+			return nil, flagError("output", arg, err)
+		}
+		paths[s] = filepath.Clean(path)
+	}
+	destinations := map[string][]*network.Statement{}
+	for _, s := range p.Statements {
+		if path := paths[s]; path != "" || !s.Read() {
+			path = cmp.Or(path, standardInput)
+			destinations[path] = append(destinations[path], s)
+		}
+	}
+	return destinations, nil
+}
+
+// A destination is the statements whose results go to one place.
+type destination struct {
+	statements []*network.Statement
+	format     string
+	terminal   bool
+	prefixes   map[string]string
+}
+
+// settle picks a format if none was asked for, and checks that it suits the statements.
+func (d *destination) settle() error {
+	graphs := slices.ContainsFunc(d.statements, (*network.Statement).Graphs)
+	rows := slices.ContainsFunc(d.statements, func(s *network.Statement) bool { return !s.Graphs() })
+	switch {
+	case d.format == "" && !rows:
+		d.format = "trig"
+	case d.format == "" && d.terminal:
+		d.format = "table"
+	case d.format == "":
+		d.format = "json"
+	case rows && slices.Contains(graphFormats, d.format):
+		return callError(d.format+" is a format for graphs, but the query yields rows", "use table, json, csv or tsv, or write a CONSTRUCT query")
+	case d.format != "csv" && d.format != "tsv":
+	case graphs:
+		return callError(d.format+" is a format for rows, but the query yields graphs", "use trig, nquads or jsonld, or write a SELECT query")
+	case len(d.statements) > 1:
+		return callError(d.format+" holds the rows of one statement, but there are several", "send each to its own file with --output NAME=FILE, or use json")
+	}
+	return nil
+}
+
+func (d *destination) connect(w io.Writer) {
+	prefixes := term.WellKnown()
+	maps.DeleteFunc(prefixes, func(_, namespace string) bool {
+		return slices.Contains(slices.Collect(maps.Values(d.prefixes)), namespace)
+	})
+	maps.Copy(prefixes, d.prefixes)
+	tables, elements := tableWriter(d.format, w, prefixes), elementWriter(d.format, w, prefixes)
+	for _, s := range d.statements {
+		s.Output = func(r *network.Result) error {
+			if r.Table != nil {
+				return tables.WriteTable(r.Table)
+			}
+			return elements.WriteElement(r.Element)
+		}
+	}
+}
+
+func tableWriter(format string, w io.Writer, prefixes map[string]string) results.Writer {
+	switch format {
+	case "table":
+		return results.NewText(w, prefixes)
+	case "csv":
+		return results.NewCSV(w)
+	case "tsv":
+		return results.NewTSV(w)
+	default:
+		return results.NewJSON(w)
+	}
+}
+
+func elementWriter(format string, w io.Writer, prefixes map[string]string) syntax.ElementWriter {
+	switch format {
+	case "nquads":
+		return write.NewNQuads(w)
+	case "jsonld", "json":
+		return jsonld.NewWriter(w)
+	default:
+		return write.NewTriG(w, prefixes)
+	}
+}

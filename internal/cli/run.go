@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/feed"
+	"github.com/rdfstream/rsp/internal/network"
+)
+
+type runFlags struct {
+	streamFlags
+	outputFlags
+	atEnd string
+	quiet bool
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	c := &cobra.Command{
+		Use:   "run QUERY [FILE]",
+		Short: "Run continuous queries over files or pipes",
+		Long: `Run the continuous queries in the file QUERY.
+
+A program with one input reads FILE, or standard input; bind several with --stream.
+Results go to standard output as each is ready; warnings and a summary go to standard error.
+A flag about syntax or time applies to every input, or to one if written --lateness NAME=5s.`,
+		Example: `  rsp run hot.rq weather.trig
+  rsp run join.rq --stream roads=roads.nq.gz --stream parking=parking.trig --data sensors.ttl`,
+		Args: arguments(1, 2),
+		RunE: func(c *cobra.Command, args []string) error { return f.run(c.Context(), args) },
+	}
+	f.streamFlags.register(c)
+	f.outputFlags.register(c)
+	c.Flags().StringVar(&f.atEnd, "at-end", "flush", "`ACTION` at the end of input: flush the windows that it did not fill, or stop")
+	c.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "leave out the progress bar and the summary")
+	return c
+}
+
+func (f *runFlags) run(ctx context.Context, args []string) error {
+	atEnd, err := oneOf("flush", "stop")(f.atEnd)
+	if err != nil {
+		return flagError("at-end", f.atEnd, err)
+	}
+	p, err := compile(args[0], network.Options{StopAtEnd: atEnd == "stop"})
+	if err != nil {
+		return err
+	}
+	if at := slices.IndexFunc(p.Statements, func(s *network.Statement) bool { return len(s.Windows) == 0 }); at >= 0 {
+		return &diag.Error{
+			File: p.text.File, Pos: p.Statements[at].Pos, Cause: "this query declares no window, so it has no time at which to run",
+			Remedy: "add FROM NAMED WINDOW :w ON :stream [RANGE PT10S STEP PT10S] and match it with WINDOW :w { }, or answer it once with rsp query",
+		}
+	}
+	bindings, err := f.bind(p, args[1:])
+	if err != nil {
+		return err
+	}
+	screen := newScreen()
+	if err := p.load(f.data, &f.syntaxFlags, screen.warn); err != nil {
+		return err
+	}
+	out, err := f.open(p, screen)
+	if err != nil {
+		return err
+	}
+	r := &run{program: p, bindings: bindings, out: out, screen: screen, quiet: f.quiet}
+	return dataError(r.feed(ctx))
+}
+
+// A run is a program at work.
+type run struct {
+	*program
+	bindings []binding
+	out      *outputs
+	screen   *screen
+	quiet    bool
+}
+
+func (r *run) feed(ctx context.Context) error {
+	var sources []*feed.Source
+	var size int64
+	for _, b := range r.bindings {
+		sources, size = append(sources, b.Source), size+b.file.info.Size()
+	}
+	live := slices.ContainsFunc(sources, func(s *feed.Source) bool { return s.Live })
+	if !live && !r.quiet {
+		r.screen.expect(size)
+	}
+	err := feed.Run(ctx, sources, feed.Hooks{Warn: r.screen.warn, Rest: func() error {
+		err := r.out.flush()
+		var bytes int64
+		for _, s := range sources {
+			bytes += s.Bytes
+		}
+		if r.screen.progress(bytes); live {
+			r.screen.warnAll(r.Warnings())
+		}
+		return err
+	}})
+	err = cmp.Or(err, r.out.close())
+	r.screen.clear()
+	if err == nil || ctx.Err() != nil {
+		r.summarize()
+	}
+	return err
+}

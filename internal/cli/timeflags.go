@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/order"
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/partialorder"
+)
+
+// elementFlags say how to find elements among statements.
+type elementFlags struct {
+	timestamp, zone, unit, untimed, order []string
+}
+
+func (f *elementFlags) register(c *cobra.Command) {
+	flags := c.Flags()
+	flags.StringArrayVar(&f.timestamp, "timestamp", nil, "time elements by `PREDICATE` (default: prov:generatedAtTime, or the first element's only one)")
+	flags.StringArrayVar(&f.zone, "timezone", nil, "read times without a zone in `ZONE`, such as Europe/Copenhagen or +02:00 (default UTC)")
+	flags.StringArrayVar(&f.unit, "time-unit", nil, "read integer timestamps as `UNIT`s since 1970: ns, us, ms, s, m or h (default ms)")
+	flags.StringArrayVar(&f.untimed, "untimed", nil, "`ACTION` for what belongs to no element: error or skip (default error)")
+	flags.StringArrayVar(&f.order, "order", nil, "bind `PREDICATE=ORDER`, where ORDER is chronological, bounds or unordered")
+}
+
+// options returns an input's options, with a track for each --timestamp.
+func (f *elementFlags) options(s selector) (framing.Options, error) {
+	var o framing.Options
+	for _, value := range s.all(f.timestamp) {
+		predicate, err := s.parseIRI(value)
+		if err != nil {
+			return o, flagError("timestamp", value, err)
+		}
+		o.Tracks = append(o.Tracks, framing.Track{term.Make(term.IRI, predicate)})
+	}
+	var untimed string
+	err := cmp.Or(
+		set(s, "timezone", f.zone, &o.Zone, parseZone),
+		set(s, "time-unit", f.unit, &o.Unit, parseUnit),
+		set(s, "untimed", f.untimed, &untimed, oneOf("error", "skip")),
+	)
+	o.SkipUntimed = untimed == "skip"
+	return o, err
+}
+
+func (f *elementFlags) orders(s selector) (*partialorder.Bindings, error) {
+	var bindings partialorder.Bindings
+	for _, value := range s.all(f.order) {
+		at := strings.LastIndexByte(value, '=')
+		if at < 0 {
+			return nil, flagError("order", value, callError("no predicate is named", "write PREDICATE=ORDER"))
+		}
+		predicate, badPredicate := s.parseIRI(value[:at])
+		named, badOrder := partialorder.Named(value[at+1:])
+		err := errors.Join(badPredicate, badOrder)
+		if err == nil {
+			err = bindings.Bind(predicate, named)
+		}
+		if err != nil {
+			return nil, flagError("order", value, err)
+		}
+	}
+	return &bindings, nil
+}
+
+// lateFlags say what to do about elements that are out of order.
+type lateFlags struct {
+	lateness, slack, maxJump, onLate []string
+}
+
+func (f *lateFlags) register(c *cobra.Command) {
+	flags := c.Flags()
+	flags.StringArrayVar(&f.lateness, "lateness", nil, "sort elements that are up to `DURATION` behind the newest")
+	flags.StringArrayVar(&f.slack, "slack", nil, "sort elements in a buffer of `N`")
+	flags.StringArrayVar(&f.maxJump, "max-jump", nil, "treat an element more than `DURATION` ahead of the newest as late")
+	flags.StringArrayVar(&f.onLate, "on-late", nil, "`ACTION` for a late element: error or drop (default error)")
+}
+
+func (f *lateFlags) policy(s selector) (policy order.Policy, drop bool, err error) {
+	var action string
+	err = cmp.Or(
+		set(s, "lateness", f.lateness, &policy.Lateness, sparql.ParseDuration),
+		set(s, "slack", f.slack, &policy.Slack, parseCount),
+		set(s, "max-jump", f.maxJump, &policy.MaxJump, sparql.ParseDuration),
+		set(s, "on-late", f.onLate, &action, oneOf("error", "drop")),
+	)
+	return policy, action == "drop", err
+}
+
+func parseCount(value string) (int, error) {
+	n, err := strconv.Atoi(value)
+	if err != nil || n < 0 {
+		return 0, callError("this is no count", "give a whole number, 0 or more")
+	}
+	return n, nil
+}

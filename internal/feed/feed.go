@@ -1,0 +1,153 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
+)
+
+// Hooks are called on the goroutine of [Run]. Each may be nil.
+type Hooks struct {
+	Warn func(*diag.Error)
+	// Rest is called after each batch, when all results so far have been emitted. Its error ends the run.
+	Rest func() error
+}
+
+// patience is how long the slowest input may be silent before the other live
+// ones are read ahead, so that a writer that serves several is never stuck.
+const patience = 20 * time.Millisecond
+
+// Run feeds all sources to their end. After bad data it returns the error, once
+// every result that the data before it completes has been emitted. A goroutine
+// that is waiting in a Read ends when that returns.
+func Run(ctx context.Context, sources []*Source, hooks Hooks) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	for _, s := range sources {
+		s.Input.Late = s.late
+		s.start(ctx)
+	}
+	var stalled *Source
+	for {
+		slowest := slowest(sources)
+		if slowest == nil {
+			return nil
+		}
+		if slowest.failure != nil {
+			return slowest.failure
+		}
+		s, b, err := receive(ctx, sources, slowest, stalled == slowest)
+		if err != nil {
+			return err
+		}
+		if stalled = nil; s != slowest {
+			stalled = slowest
+		}
+		if err := s.apply(b, hooks); err != nil {
+			return err
+		}
+	}
+}
+
+// slowest returns the source that has not ended with the lowest frontier, preferring one that has failed.
+func slowest(sources []*Source) *Source {
+	var found *Source
+	for _, s := range sources {
+		if s.ended {
+			continue
+		}
+		if found == nil || s.Input.Frontier() < found.Input.Frontier() || s.Input.Frontier() == found.Input.Frontier() && s.failure != nil && found.failure == nil {
+			found = s
+		}
+	}
+	return found
+}
+
+func receive(ctx context.Context, sources []*Source, slowest *Source, stalled bool) (*Source, *batch, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	if !stalled {
+		var impatient <-chan time.Time
+		if slowest.Live && len(sources) > 1 {
+			impatient = time.After(patience)
+		}
+		select {
+		case b := <-slowest.batches:
+			return slowest, b, nil
+		case <-ctx.Done():
+			return nil, nil, ctx.Err()
+		case <-impatient:
+		}
+	}
+	return receiveLive(ctx, sources)
+}
+
+// receiveLive waits for any live source.
+func receiveLive(ctx context.Context, sources []*Source) (*Source, *batch, error) {
+	cases := []reflect.SelectCase{{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(ctx.Done())}}
+	live := []*Source{nil}
+	for _, s := range sources {
+		if s.failure != nil {
+			return nil, nil, s.failure // a silent input may never catch up
+		}
+		if s.Live && !s.ended {
+			cases, live = append(cases, reflect.SelectCase{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(s.batches)}), append(live, s)
+		}
+	}
+	chosen, value, _ := reflect.Select(cases)
+	if chosen == 0 {
+		return nil, nil, ctx.Err()
+	}
+	return live[chosen], value.Interface().(*batch), nil
+}
+
+// errFailed unwinds from a Push after the source's failure has been noted.
+var errFailed = errors.New("the source has failed")
+
+func (s *Source) late(e *framing.Element, reason *diag.Error) error {
+	if s.Drop != nil {
+		s.Dropped++
+		return s.Drop(e)
+	}
+	reason.File, s.failure = s.Document.File, reason
+	return errFailed
+}
+
+func (s *Source) apply(b *batch, hooks Hooks) error {
+	s.Counts, s.Bytes = b.counts, b.bytes
+	for _, warning := range b.warnings {
+		if hooks.Warn != nil {
+			hooks.Warn(warning)
+		}
+	}
+	if err := s.push(b); err != nil && !errors.Is(err, errFailed) {
+		return err
+	}
+	if hooks.Rest == nil {
+		return nil
+	}
+	return hooks.Rest()
+}
+
+func (s *Source) push(b *batch) error {
+	for i := range b.elements {
+		if err := s.Input.Push(&b.elements[i]); err != nil {
+			return err
+		}
+	}
+	for i := range b.expected {
+		if err := s.Input.Expect(&b.expected[i]); err != nil {
+			return err
+		}
+	}
+	if s.failure = b.err; !b.last || b.err != nil {
+		return nil
+	}
+	s.ended = true
+	return s.Input.End()
+}

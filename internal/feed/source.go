@@ -1,0 +1,126 @@
+// Package feed drives a network from files and pipes. Each input is parsed on a
+// goroutine of its own, in batches, through a bounded queue; the network runs on
+// the caller's. How the inputs interleave never shows in the results.
+package feed
+
+import (
+	"context"
+	"io"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/read"
+)
+
+// A Source is where one input's bytes come from, and how to read them.
+type Source struct {
+	Input *network.Input
+	// Open is called on the source's goroutine, since opening a named pipe waits for its writer.
+	Open     func() (io.ReadCloser, error)
+	Format   read.Format
+	Document syntax.Document
+	// Framing's Tracks must correspond to the input's. Its File, Keep and Warn are filled in.
+	Framing framing.Options
+	// Live is set if reading may wait for a writer.
+	Live bool
+	// Drop, if set, is given the elements that are out of place, which are otherwise errors.
+	Drop func(*framing.Element) error
+
+	// Counts, Dropped and Bytes say what has been read so far.
+	Counts  framing.Counts
+	Dropped int
+	Bytes   int64
+
+	batches chan *batch
+	ended   bool
+	failure error // ends the run once the other inputs have caught up
+}
+
+// A batch is what a source found between two reads.
+type batch struct {
+	elements []framing.Element
+	expected []framing.Element // the times of the element that has begun
+	warnings []*diag.Error
+	counts   framing.Counts
+	bytes    int64
+	last     bool
+	err      error
+}
+
+const (
+	batchElements = 512
+	queueBatches  = 8
+)
+
+// A parser is a source's goroutine.
+type parser struct {
+	ctx    context.Context
+	out    chan<- *batch
+	reader io.Reader
+	framer *framing.Framer
+	batch  *batch
+}
+
+func (s *Source) start(ctx context.Context) {
+	s.batches = make(chan *batch, queueBatches)
+	p := &parser{ctx: ctx, out: s.batches, batch: &batch{}}
+	doc, options := s.Document, s.Framing
+	doc.Warn = func(warning *diag.Error) { p.batch.warnings = append(p.batch.warnings, warning) }
+	options.File, options.Warn, options.Keep = doc.File, doc.Warn, s.Input.Reads.Wants
+	p.framer = framing.New(options, p.add)
+	go func() {
+		err := p.parse(s, doc)
+		p.batch.last, p.batch.err = true, err
+		_ = p.send() // if the run is over, nobody wants the batch
+	}()
+}
+
+func (p *parser) parse(s *Source, doc syntax.Document) error {
+	file, err := s.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // nothing was written
+	p.reader = file
+	if err := s.Format.Read(p, doc, p.framer); err != nil {
+		return err
+	}
+	return p.framer.EndMessage()
+}
+
+// Read passes on all that has been found before it asks for more, since it may have to wait.
+func (p *parser) Read(buffer []byte) (int, error) {
+	if err := p.send(); err != nil {
+		return 0, err
+	}
+	n, err := p.reader.Read(buffer)
+	p.batch.bytes += int64(n)
+	return n, err
+}
+
+func (p *parser) add(e *framing.Element) error {
+	if p.batch.elements = append(p.batch.elements, *e); len(p.batch.elements) < batchElements {
+		return nil
+	}
+	return p.deliver()
+}
+
+// send delivers the batch with the times of the element that has begun.
+func (p *parser) send() error {
+	p.framer.Expected(func(e *framing.Element) { p.batch.expected = append(p.batch.expected, *e) })
+	return p.deliver()
+}
+
+func (p *parser) deliver() error {
+	full := p.batch
+	full.counts = p.framer.Counts
+	p.batch = &batch{bytes: full.bytes, elements: make([]framing.Element, 0, len(full.elements))}
+	select {
+	case p.out <- full:
+		return nil
+	case <-p.ctx.Done():
+		return p.ctx.Err()
+	}
+}

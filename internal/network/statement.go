@@ -1,0 +1,170 @@
+package network
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/rdfstream/rsp/internal/answer"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/slide"
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/store"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/results"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// A Statement is one query of a running program.
+type Statement struct {
+	plan.Query
+	// Output receives the results, if it is set. Its error ends the run.
+	Output func(*Result) error
+	// Evaluations and Emitted count evaluations, and the rows or triples that they emitted.
+	Evaluations, Emitted int
+
+	network  *Network
+	scope    string
+	answerer *answer.Answerer
+	watch    *watch
+	windows  []*slide.Window
+	schedule *slide.Schedule
+	derived  *slide.Log // of its results, if other statements read them
+
+	table   results.Table
+	element syntax.Element
+}
+
+func (n *Network) newStatement(q plan.Query, scope string) (*Statement, error) {
+	answerer, err := answer.New(q, n.dict, answer.Options{Scope: scope, Snapshot: n.options.Snapshot})
+	if err != nil {
+		return nil, err
+	}
+	s := &Statement{Query: q, network: n, scope: scope, answerer: answerer, watch: newWatch(q, n.dict)}
+	s.table = results.Table{Stream: q.Name, Vars: q.Vars, Ask: q.Form == sparql.Ask}
+	if s.table.Ask {
+		s.table.Vars = nil
+	}
+	n.static.attach(s, n.dict)
+	return s, nil
+}
+
+// Graphs reports whether the statement emits elements, and not rows.
+func (s *Statement) Graphs() bool { return s.Form == sparql.Construct || s.Form == sparql.Describe }
+
+// Read reports whether another statement reads this one's results.
+func (s *Statement) Read() bool { return s.derived != nil }
+
+func (s *Statement) source(source int) store.Feed {
+	return &watched{s.answerer.Source(source), s.watch.bySource[source]}
+}
+
+// open puts the i-th window on a log, and returns what it reads.
+func (s *Statement) open(i int, log *slide.Log, spec slide.Spec) plan.Reads {
+	var reads plan.Reads
+	reads.Include(s.answerer.Reads[i+1])
+	feed := s.source(i + 1)
+	if s.Windows[i].Default {
+		outside := s.answerer.Reads[0]
+		outside.Named = false
+		reads.Include(outside)
+		feed = store.Tee{feed, store.DefaultOnly{Feed: s.source(0)}}
+	}
+	reads.All = reads.All || spec.Kind == slide.Triples // each triple takes up room
+	s.windows = append(s.windows, log.Window(spec, feed, reads.Named))
+	return reads
+}
+
+// attach puts a reader's i-th window on this statement's results.
+func (s *Statement) attach(reader *Statement, i int) {
+	if s.derived == nil {
+		s.derived = slide.NewLog(s.network.dict)
+	}
+	spec := slide.Spec(reader.Windows[i].Spec)
+	// A stepped result at t sums up the time before t, so it belongs to the window that ends then.
+	if spec.Closed == slide.Unspecified && slices.ContainsFunc(s.Windows, func(w *sparql.Window) bool { return slide.Spec(w.Spec).Stepped() }) {
+		spec.Closed = slide.Right
+	}
+	reader.open(i, s.derived, spec)
+}
+
+func (s *Statement) start() {
+	if len(s.windows) > 0 {
+		s.schedule = slide.NewSchedule(s.windows)
+	}
+}
+
+// run makes the statement's evaluations that are due.
+func (s *Statement) run() error {
+	if s.schedule == nil {
+		return nil
+	}
+	for at, ok := s.schedule.Next(); ok; at, ok = s.schedule.Next() {
+		rows := s.answerer.Evaluate(at.Time)
+		if !at.Partial || !s.network.options.StopAtEnd {
+			if err := s.emit(rows, at); err != nil {
+				return err
+			}
+		}
+		s.network.dict.Sweep()
+	}
+	if s.derived != nil {
+		s.derived.Progress = s.schedule.Progress()
+	}
+	return nil
+}
+
+func (s *Statement) emit(rows *store.Rows, at slide.Evaluation) error {
+	s.Evaluations++
+	if rows.Len == 0 {
+		return nil
+	}
+	result := s.result(rows, at)
+	if s.Graphs() {
+		name := term.Make(term.Blank, s.scope+"e"+strconv.Itoa(s.Evaluations))
+		stamp := term.Triple{Subject: name, Predicate: term.GeneratedAtTime, Object: term.Make(term.DateTime, at.Time.String())}
+		s.element.Name, s.element.About = name, append(s.element.About[:0], stamp)
+	} else {
+		s.table.Time, s.table.Partial = framing.Format(at.Time, s.network.unit), at.Partial
+	}
+	if s.derived != nil {
+		s.derived.Append(at.Time, &s.element)
+	}
+	return s.send(&result)
+}
+
+func (s *Statement) answerOnce(now timestamp.Instant) error {
+	s.Evaluations++
+	result := s.result(s.answerer.Evaluate(now), slide.Evaluation{Time: now})
+	return s.send(&result)
+}
+
+func (s *Statement) send(result *Result) error {
+	if s.Output == nil {
+		return nil
+	}
+	return s.Output(result)
+}
+
+// result turns IDs back into terms.
+func (s *Statement) result(rows *store.Rows, at slide.Evaluation) Result {
+	dict := s.network.dict
+	s.Emitted += rows.Len
+	switch {
+	case s.Graphs():
+		s.element.Graph = s.element.Graph[:0]
+		for i := range rows.Len {
+			s.element.Graph = append(s.element.Graph, dict.KeysOf(store.Triple(rows.Row(i))))
+		}
+		return Result{Time: at.Time, Partial: at.Partial, Element: &s.element}
+	case s.table.Ask:
+		s.table.Boolean = dict.Key(rows.Cells[0]).Value() == "true"
+	default:
+		s.table.Rows, s.table.Cells = rows.Len, s.table.Cells[:0]
+		for _, id := range rows.Cells {
+			s.table.Cells = append(s.table.Cells, dict.Key(id))
+		}
+	}
+	return Result{Time: at.Time, Partial: at.Partial, Table: &s.table}
+}

@@ -1,0 +1,132 @@
+package network
+
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/store"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/term"
+)
+
+// static hands the static data to the statements. It stores none: their operators keep what they need.
+type static struct {
+	reads plan.Reads
+	views store.Tee
+	names map[store.ID]bool
+	one   [1]store.Triple
+	// hasDefault is set once the default graph has a triple.
+	hasDefault bool
+}
+
+func (st *static) attach(s *Statement, dict *store.Dict) {
+	st.reads.Include(s.answerer.Reads[0])
+	if len(s.From)+len(s.FromNamed) == 0 {
+		st.views = append(st.views, s.source(0))
+		return
+	}
+	ids := func(graphs []sparql.GraphName) (ids []store.ID) {
+		for _, g := range graphs {
+			ids = append(ids, dict.Constant(term.Make(term.IRI, g.IRI)))
+		}
+		return ids
+	}
+	st.views = append(st.views, &view{s.source(0), ids(s.From), ids(s.FromNamed)})
+}
+
+// A view is the dataset that FROM and FROM NAMED make of the named graphs.
+type view struct {
+	out         store.Feed
+	from, named []store.ID
+}
+
+func (v *view) Triples(graph store.ID, triples []store.Triple, weight int64) {
+	if slices.Contains(v.from, graph) {
+		v.out.Triples(0, triples, weight)
+	}
+	if slices.Contains(v.named, graph) {
+		v.out.Triples(graph, triples, weight)
+	}
+}
+
+func (v *view) Name(graph store.ID, weight int64) {
+	if slices.Contains(v.named, graph) {
+		v.out.Name(graph, weight)
+	}
+}
+
+// AddGraph makes sure that the static data has a graph of that name, even an empty one.
+func (n *Network) AddGraph(name term.Key) { n.graph(name) }
+
+func (n *Network) graph(name term.Key) store.ID {
+	id := n.dict.Intern(name)
+	if id != 0 && !n.static.names[id] {
+		if n.static.names == nil {
+			n.static.names = map[store.ID]bool{}
+		}
+		n.static.names[id] = true
+		n.dict.Hold(id, 1)
+		n.static.views.Name(id, 1)
+	}
+	return id
+}
+
+// Change adds copies of a triple to a graph of the static data, the default
+// graph if the name is empty, or takes away copies that were added. The terms may be views.
+func (n *Network) Change(name term.Key, t term.Triple, weight int64) {
+	graph := n.graph(name)
+	if n.static.hasDefault = n.static.hasDefault || graph == 0; !n.static.reads.Wants(t.Predicate) {
+		return
+	}
+	n.static.one[0] = n.dict.InternTriple(t)
+	// A triple that is taken away stays held, since a statement may not be evaluated before the next sweep.
+	n.dict.HoldAll(n.static.one[0][:], 1)
+	n.static.views.Triples(graph, n.static.one[:], weight)
+	for _, s := range n.sorted {
+		if s.schedule != nil {
+			s.schedule.Touch()
+		}
+	}
+}
+
+// Loader returns a sink that adds a document to the static data. Its default graph goes into the named graph, if that is not empty.
+func (n *Network) Loader(graph term.Key) syntax.Sink {
+	n.AddGraph(graph)
+	return loader{n, graph}
+}
+
+type loader struct {
+	network *Network
+	graph   term.Key
+}
+
+func (l loader) OpenGraph(name term.Bytes, _ diag.Pos) error {
+	l.network.AddGraph(name.View())
+	return nil
+}
+
+func (l loader) Quad(q *syntax.Quad) error {
+	graph := l.graph
+	if len(q.Graph) > 0 {
+		graph = q.Graph.View()
+	}
+	l.network.Change(graph, term.Triple{Subject: q.Subject.View(), Predicate: q.Predicate.View(), Object: q.Object.View()}, 1)
+	return nil
+}
+
+func (loader) EndMessage() error { return nil }
+
+// CheckGraphs returns an error if FROM names a graph that the static data lacks.
+func (n *Network) CheckGraphs() error {
+	for _, s := range n.Statements {
+		for _, g := range slices.Concat(s.From, s.FromNamed) {
+			if !n.static.names[n.dict.Find(term.Make(term.IRI, g.IRI))] {
+				return n.errorAt(g.Pos, "graph "+n.Prefixes.IRI(g.IRI)+" is not loaded, and nothing is fetched",
+					"load it with --data '"+g.IRI+"=FILE', or remove the FROM clause to use the data of a plain --data FILE")
+			}
+		}
+	}
+	return nil
+}
