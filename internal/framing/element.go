@@ -64,6 +64,8 @@ type Options struct {
 	Unit time.Duration
 	// Keep says whether triples with a predicate are wanted. If it is nil, all are.
 	Keep func(predicate term.Key) bool
+	// AllPredicates also yields an element, on no track, for each other predicate that times a graph.
+	AllPredicates bool
 	// SkipUntimed counts what belongs to no element, which is otherwise an error.
 	SkipUntimed bool
 	// Warn may be nil. It is told once of each kind of doubtful input.

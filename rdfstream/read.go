@@ -1,0 +1,112 @@
+package rdfstream
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"iter"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/read"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/rdf"
+)
+
+// An Error is a fault in an input. It has the fields File, Line, Column, Cause
+// and Remedy, and prints as "file:line:column: cause; remedy".
+type Error = diag.Error
+
+// ReadOptions say how to read a document. The zero value reads TriG.
+type ReadOptions struct {
+	// File names the input in errors. Its extension gives the format, unless Format does.
+	File string
+	// Format is trig, turtle, nquads, ntriples, jsonld or ndjsonld, perhaps followed by .gz or .zst.
+	Format string
+	// Base resolves relative IRIs, which are errors without it.
+	Base string
+	// Context returns the text of a remote JSON-LD context. Nothing else is ever fetched.
+	Context func(url string) ([]byte, error)
+
+	// Timestamps are the IRIs of the predicates that time elements. With none, every
+	// default-graph triple that gives a graph's name a date or time does.
+	Timestamps []string
+	// Zone applies to times that state none; nil means UTC.
+	Zone *time.Location
+	// Unit is what integer values of Timestamps count since 1970; 0 means milliseconds.
+	Unit time.Duration
+	// SkipUntimed leaves out what belongs to no element, which is otherwise an error.
+	SkipUntimed bool
+	// Warn, if set, is told once of each kind of doubtful input.
+	Warn func(*Error)
+}
+
+// documents counts the documents read, so that each has blank nodes of its own.
+var documents atomic.Int64
+
+// errStop unwinds a reader when the loop over it has ended.
+var errStop = errors.New("stopped")
+
+// Read returns a single-use iterator over the elements in r, in document order.
+// It reads only as the loop asks for more, and does not check the order of
+// times. The caller may keep each element. A failure is yielded once, with a
+// zero element, and ends the sequence; bad input is an [*Error].
+func Read(r io.Reader, options ReadOptions) iter.Seq2[Element, error] {
+	return func(yield func(Element, error) bool) {
+		framer := framing.New(options.framing(), func(e *framing.Element) error {
+			return proceed(yield(Element(e.Decode()), nil))
+		})
+		err := options.read(r, framer)
+		if err == nil {
+			err = framer.EndMessage()
+		}
+		if err != nil && !errors.Is(err, errStop) {
+			yield(Element{}, err)
+		}
+	}
+}
+
+// Quads is like [Read] for the statements of any document, such as static data. Options about time do not apply.
+func Quads(r io.Reader, options ReadOptions) iter.Seq2[rdf.Quad, error] {
+	return func(yield func(rdf.Quad, error) bool) {
+		err := options.read(r, syntax.QuadFunc(func(q *syntax.Quad) error {
+			triple := term.Triple{Subject: q.Subject.Key(), Predicate: q.Predicate.Key(), Object: q.Object.Key()}
+			return proceed(yield(rdf.Quad{Triple: triple.Decode(), Graph: q.Graph.Key().Term()}, nil))
+		}))
+		if err != nil && !errors.Is(err, errStop) {
+			yield(rdf.Quad{}, err)
+		}
+	}
+}
+
+func proceed(more bool) error {
+	if more {
+		return nil
+	}
+	return errStop
+}
+
+func (o ReadOptions) read(r io.Reader, sink syntax.Sink) error {
+	format, _ := read.Named(o.File)
+	format, err := format.Override(cmp.Or(o.Format, format.String()))
+	if err != nil {
+		return err
+	}
+	scope := "r" + strconv.FormatInt(documents.Add(1), 10)
+	return format.Read(r, syntax.Document{File: o.File, Base: o.Base, Scope: scope, Context: o.Context, Warn: o.Warn}, sink)
+}
+
+func (o ReadOptions) framing() framing.Options {
+	options := framing.Options{File: o.File, Zone: o.Zone, Unit: o.Unit, SkipUntimed: o.SkipUntimed, Warn: o.Warn}
+	for _, predicate := range o.Timestamps {
+		options.Tracks = append(options.Tracks, framing.Track{term.Make(term.IRI, predicate)})
+	}
+	if len(options.Tracks) == 0 {
+		options.Tracks, options.AllPredicates = []framing.Track{nil}, true
+	}
+	return options
+}
