@@ -32,9 +32,11 @@ type ReadOptions struct {
 	// Context returns the text of a remote JSON-LD context. Nothing else is ever fetched.
 	Context func(url string) ([]byte, error)
 
-	// Timestamps are the IRIs of the predicates that time elements. With none, every
-	// default-graph triple that gives a graph's name a date or time does.
-	Timestamps []string
+	// Timestamps say what times elements: each is a predicate's IRI, or a path of
+	// several. With none, every default-graph triple that gives a graph's name a date or time does.
+	Timestamps [][]string
+	// Whole makes one element of each message, or of the document, and unites its graphs.
+	Whole bool
 	// Zone applies to times that state none; nil means UTC.
 	Zone *time.Location
 	// Unit is what integer values of Timestamps count since 1970; 0 means milliseconds.
@@ -48,6 +50,8 @@ type ReadOptions struct {
 // documents counts the documents read, so that each has blank nodes of its own.
 var documents atomic.Int64
 
+func newScope() string { return "r" + strconv.FormatInt(documents.Add(1), 10) }
+
 // errStop unwinds a reader when the loop over it has ended.
 var errStop = errors.New("stopped")
 
@@ -57,10 +61,11 @@ var errStop = errors.New("stopped")
 // zero element, and ends the sequence; bad input is an [*Error].
 func Read(r io.Reader, options ReadOptions) iter.Seq2[Element, error] {
 	return func(yield func(Element, error) bool) {
-		framer := framing.New(options.framing(), func(e *framing.Element) error {
+		scope := newScope()
+		framer := framing.New(options.framing(scope), func(e *framing.Element) error {
 			return proceed(yield(Element(e.Decode()), nil))
 		})
-		err := options.read(r, framer)
+		err := options.read(r, scope, framer)
 		if err == nil {
 			err = framer.EndMessage()
 		}
@@ -73,7 +78,7 @@ func Read(r io.Reader, options ReadOptions) iter.Seq2[Element, error] {
 // Quads is like [Read] for the statements of any document, such as static data. Options about time do not apply.
 func Quads(r io.Reader, options ReadOptions) iter.Seq2[rdf.Quad, error] {
 	return func(yield func(rdf.Quad, error) bool) {
-		err := options.read(r, syntax.QuadFunc(func(q *syntax.Quad) error {
+		err := options.read(r, newScope(), syntax.QuadFunc(func(q *syntax.Quad) error {
 			triple := term.Triple{Subject: q.Subject.Key(), Predicate: q.Predicate.Key(), Object: q.Object.Key()}
 			return proceed(yield(rdf.Quad{Triple: triple.Decode(), Graph: q.Graph.Key().Term()}, nil))
 		}))
@@ -90,20 +95,23 @@ func proceed(more bool) error {
 	return errStop
 }
 
-func (o ReadOptions) read(r io.Reader, sink syntax.Sink) error {
+func (o ReadOptions) read(r io.Reader, scope string, sink syntax.Sink) error {
 	format, _ := read.Named(o.File)
 	format, err := format.Override(cmp.Or(o.Format, format.String()))
 	if err != nil {
 		return err
 	}
-	scope := "r" + strconv.FormatInt(documents.Add(1), 10)
 	return format.Read(r, syntax.Document{File: o.File, Base: o.Base, Scope: scope, Context: o.Context, Warn: o.Warn}, sink)
 }
 
-func (o ReadOptions) framing() framing.Options {
-	options := framing.Options{File: o.File, Zone: o.Zone, Unit: o.Unit, SkipUntimed: o.SkipUntimed, Warn: o.Warn}
-	for _, predicate := range o.Timestamps {
-		options.Tracks = append(options.Tracks, framing.Track{term.Make(term.IRI, predicate)})
+func (o ReadOptions) framing(scope string) framing.Options {
+	options := framing.Options{File: o.File, Scope: scope, Whole: o.Whole, Zone: o.Zone, Unit: o.Unit, SkipUntimed: o.SkipUntimed, Warn: o.Warn}
+	for _, path := range o.Timestamps {
+		var track framing.Track
+		for _, predicate := range path {
+			track = append(track, term.Make(term.IRI, predicate))
+		}
+		options.Tracks = append(options.Tracks, track)
 	}
 	if len(options.Tracks) == 0 {
 		options.Tracks, options.AllPredicates = []framing.Track{nil}, true

@@ -126,7 +126,7 @@ func (f *streamFlags) binding(in *network.Input, path, scope string, s selector)
 		return binding{}, err
 	}
 	source := &feed.Source{Input: in, Open: file.open, Format: file.format, Document: file.document, Live: file.live()}
-	if source.Framing, err = f.options(s); err != nil {
+	if source.Framing, source.KeepUntimed, err = f.options(s); err != nil {
 		return binding{}, err
 	}
 	tracks := slices.Clone(in.Tracks)

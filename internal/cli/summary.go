@@ -58,7 +58,9 @@ func (r *run) skipped(b binding) []string {
 	if b.Dropped > 0 {
 		notes = append(notes, fmt.Sprintf("dropped %s of %s", count(b.Dropped, "late element"), b.Document.File))
 	}
-	if b.Counts.Untimed > 0 {
+	if b.Counts.Untimed > 0 && b.KeepUntimed {
+		notes = append(notes, fmt.Sprintf("took %s of %s as static data", count(b.Counts.Untimed, "untimed statement"), b.Document.File))
+	} else if b.Counts.Untimed > 0 {
 		notes = append(notes, fmt.Sprintf("skipped %s of %s", count(b.Counts.Untimed, "untimed statement"), b.Document.File))
 	}
 	if b.Counts.Elsewhere > 0 {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -17,36 +18,59 @@ import (
 
 // elementFlags say how to find elements among statements.
 type elementFlags struct {
-	timestamp, zone, unit, untimed, order []string
+	timestamp, element, zone, unit, untimed, order []string
 }
 
 func (f *elementFlags) register(c *cobra.Command) {
 	flags := c.Flags()
-	flags.StringArrayVar(&f.timestamp, "timestamp", nil, "time elements by `PREDICATE` (default: prov:generatedAtTime, or the first element's only one)")
+	flags.StringArrayVar(&f.timestamp, "timestamp", nil, "time elements by `PREDICATE`, by a path p/q, or by arrival (default: prov:generatedAtTime, or the first element's only one)")
+	flags.StringArrayVar(&f.element, "element", nil, "`UNIT` that makes one element: auto, or document for all of each message or file (default auto)")
 	flags.StringArrayVar(&f.zone, "timezone", nil, "read times without a zone in `ZONE`, such as Europe/Copenhagen or +02:00 (default UTC)")
 	flags.StringArrayVar(&f.unit, "time-unit", nil, "read integer timestamps as `UNIT`s since 1970: ns, us, ms, s, m or h (default ms)")
-	flags.StringArrayVar(&f.untimed, "untimed", nil, "`ACTION` for what belongs to no element: error or skip (default error)")
+	flags.StringArrayVar(&f.untimed, "untimed", nil, "`ACTION` for what belongs to no element: error, skip, or static to add it to the static data (default error)")
 	flags.StringArrayVar(&f.order, "order", nil, "bind `PREDICATE=ORDER`, where ORDER is chronological, bounds or unordered")
 }
 
-// options returns an input's options, with a track for each --timestamp.
-func (f *elementFlags) options(s selector) (framing.Options, error) {
-	var o framing.Options
+// options returns an input's options, with a track for each --timestamp, and whether untimed statements are static data.
+func (f *elementFlags) options(s selector) (o framing.Options, static bool, err error) {
 	for _, value := range s.all(f.timestamp) {
-		predicate, err := s.parseIRI(value)
+		track, err := s.parseTrack(value)
 		if err != nil {
-			return o, flagError("timestamp", value, err)
+			return o, false, flagError("timestamp", value, err)
 		}
-		o.Tracks = append(o.Tracks, framing.Track{term.Make(term.IRI, predicate)})
+		o.Tracks = append(o.Tracks, track)
 	}
-	var untimed string
-	err := cmp.Or(
+	var untimed, element string
+	err = cmp.Or(
+		set(s, "element", f.element, &element, oneOf("auto", "document")),
 		set(s, "timezone", f.zone, &o.Zone, parseZone),
 		set(s, "time-unit", f.unit, &o.Unit, parseUnit),
-		set(s, "untimed", f.untimed, &untimed, oneOf("error", "skip")),
+		set(s, "untimed", f.untimed, &untimed, oneOf("error", "skip", "static")),
 	)
-	o.SkipUntimed = untimed == "skip"
-	return o, err
+	o.SkipUntimed, o.Whole = untimed == "skip", element == "document"
+	return o, untimed == "static", err
+}
+
+// pathStep matches the first step of a path: an IRI in brackets, a bare IRI, which takes all the rest, or a prefixed name.
+var pathStep = regexp.MustCompile(`^(<[^>]*>|[a-zA-Z][\w+.-]*://.*|[^/]+)(/|$)`)
+
+func (s selector) parseTrack(value string) (framing.Track, error) {
+	if strings.EqualFold(value, string(framing.Arrival)) {
+		return framing.Track{framing.Arrival}, nil
+	}
+	var track framing.Track
+	for len(track) == 0 || value != "" {
+		step := pathStep.FindStringSubmatch(value)
+		if step == nil {
+			return nil, callError("a step of the path is missing", "write a predicate, or several as p/q")
+		}
+		predicate, err := s.parseIRI(step[1])
+		if err != nil {
+			return nil, err
+		}
+		track, value = append(track, term.Make(term.IRI, predicate)), value[len(step[0]):]
+	}
+	return track, nil
 }
 
 func (f *elementFlags) orders(s selector) (*partialorder.Bindings, error) {

@@ -135,7 +135,13 @@ func (s *Source) apply(b *batch, hooks Hooks) error {
 }
 
 func (s *Source) push(b *batch) error {
-	for i := range b.elements {
+	for i := 0; ; i++ {
+		for ; len(b.static) > 0 && b.static[0].before == i; b.static = b.static[1:] {
+			s.Input.AddStatic(b.static[0].triples)
+		}
+		if i == len(b.elements) {
+			break
+		}
 		if err := s.Input.Push(&b.elements[i]); err != nil {
 			return err
 		}

@@ -6,12 +6,15 @@ package feed
 import (
 	"context"
 	"io"
+	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/read"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/timestamp"
 )
 
 // A Source is where one input's bytes come from, and how to read them.
@@ -21,8 +24,10 @@ type Source struct {
 	Open     func() (io.ReadCloser, error)
 	Format   read.Format
 	Document syntax.Document
-	// Framing's Tracks must correspond to the input's. Its File, Keep and Warn are filled in.
+	// Framing's Tracks must correspond to the input's. Its File, Scope, Keep, Static, Now and Warn are filled in.
 	Framing framing.Options
+	// KeepUntimed adds what belongs to no element to the static data.
+	KeepUntimed bool
 	// Live is set if reading may wait for a writer.
 	Live bool
 	// Drop, if set, is given the elements that are out of place, which are otherwise errors.
@@ -41,12 +46,19 @@ type Source struct {
 // A batch is what a source found between two reads.
 type batch struct {
 	elements []framing.Element
+	static   []staticRun
 	expected []framing.Element // the times of the element that has begun
 	warnings []*diag.Error
 	counts   framing.Counts
 	bytes    int64
 	last     bool
 	err      error
+}
+
+// A staticRun is statements that belong to no element, and come before so many of a batch's elements.
+type staticRun struct {
+	before  int
+	triples []term.Triple
 }
 
 const (
@@ -61,6 +73,8 @@ type parser struct {
 	reader io.Reader
 	framer *framing.Framer
 	batch  *batch
+	// arrival is when the latest bytes came.
+	arrival timestamp.Instant
 }
 
 func (s *Source) start(ctx context.Context) {
@@ -69,6 +83,13 @@ func (s *Source) start(ctx context.Context) {
 	doc, options := s.Document, s.Framing
 	doc.Warn = func(warning *diag.Error) { p.batch.warnings = append(p.batch.warnings, warning) }
 	options.File, options.Warn, options.Keep = doc.File, doc.Warn, s.Input.Reads.Wants
+	options.Scope, options.Now = doc.Scope, func() timestamp.Instant { return p.arrival }
+	if s.KeepUntimed {
+		options.Static = func(triples []term.Triple) error {
+			p.batch.static = append(p.batch.static, staticRun{len(p.batch.elements), triples})
+			return nil
+		}
+	}
 	p.framer = framing.New(options, p.add)
 	go func() {
 		err := p.parse(s, doc)
@@ -96,7 +117,7 @@ func (p *parser) Read(buffer []byte) (int, error) {
 		return 0, err
 	}
 	n, err := p.reader.Read(buffer)
-	p.batch.bytes += int64(n)
+	p.batch.bytes, p.arrival = p.batch.bytes+int64(n), max(p.arrival, timestamp.Instant(time.Now().UnixNano()))
 	return n, err
 }
 

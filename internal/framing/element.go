@@ -19,7 +19,9 @@ const MaxElementBytes = 256 << 20
 // An Element is a timestamped graph. Its terms and slices never change, so it may be copied and kept.
 type Element struct {
 	syntax.Element
-	// Track is the index in [Options.Tracks] of what times it.
+	// AboutInGraph is set if the graph has all of About too, as when an element is a subject's statements.
+	AboutInGraph bool
+	// Track is the index in [Options.Tracks] of what times it, or −1.
 	Track     int
 	Predicate term.Key
 	Time      timestamp.Interval
@@ -54,10 +56,17 @@ func Format(t timestamp.Instant, unit time.Duration) string {
 // and else that element's only timestamp predicate.
 type Track []term.Key
 
+// Arrival, as a track's only step, stamps each message or graph with the time at which it came.
+const Arrival term.Key = "arrival"
+
 // Options say how to find elements.
 type Options struct {
 	// File names the input in errors.
-	File   string
+	File string
+	// Scope is that of the document's blank nodes. It starts the names that messages are given.
+	Scope string
+	// Whole makes one element of each message, or of the document, and unites its graphs.
+	Whole  bool
 	Tracks []Track
 	// Zone applies to times without one. Unit is what integers count, on tracks that are not empty; 0 means milliseconds.
 	Zone *time.Location
@@ -68,6 +77,10 @@ type Options struct {
 	AllPredicates bool
 	// SkipUntimed counts what belongs to no element, which is otherwise an error.
 	SkipUntimed bool
+	// Static, if set, is given what belongs to no element instead.
+	Static func([]term.Triple) error
+	// Now serves the track [Arrival]. It must never go back.
+	Now func() timestamp.Instant
 	// Warn may be nil. It is told once of each kind of doubtful input.
 	Warn func(*diag.Error)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -23,13 +24,12 @@ type Framer struct {
 	yield   func(*Element) error
 	tracks  []track
 
-	// tape records the start of the document until it shows which predicate to follow.
-	tape      []event
-	recording bool
-	taped     struct {
-		graphs int
-		latest term.Key
-	}
+	tape tape
+	// messages is set if the document consists of them, sawGraph once it has had a
+	// named graph, and inside while its graphs have been timed from within.
+	messages, sawGraph, inside bool
+	// members holds the tree:members not yet read. It is nil unless the document has listed any.
+	members map[term.Key]bool
 
 	unit       unit
 	predicates map[term.Key]*predicate
@@ -49,6 +49,7 @@ type predicate struct {
 	key   term.Key
 	keep  bool
 	times bool // a track starts with it
+	leads bool // it may lie on the way from a name to its time
 }
 
 const maxPredicates = 4096
@@ -71,9 +72,17 @@ func New(options Options, yield func(*Element) error) *Framer {
 		if len(path) > 0 {
 			t.parser.Unit = cmp.Or(options.Unit, time.Millisecond)
 		}
-		f.tracks, f.recording = append(f.tracks, t), f.recording || len(path) == 0
+		f.tracks = append(f.tracks, t)
+		f.messages = f.messages || slices.Contains(path, Arrival)
 	}
+	f.rewind()
 	return f
+}
+
+// BeginMessages says that the document consists of messages.
+func (f *Framer) BeginMessages() {
+	f.messages = true
+	f.rewind()
 }
 
 func (f *Framer) predicate(b term.Bytes) *predicate {
@@ -85,6 +94,7 @@ func (f *Framer) predicate(b term.Bytes) *predicate {
 		p = &predicate{key: b.Key()}
 		p.keep = f.options.Keep == nil || f.options.Keep(p.key)
 		p.times = slices.ContainsFunc(f.tracks, func(t track) bool { return t.path[0] == p.key })
+		p.leads = strings.HasPrefix(p.key.Value(), owlTime) || slices.ContainsFunc(f.tracks, func(t track) bool { return slices.Contains(t.path, p.key) })
 		f.predicates[p.key] = p
 	}
 	return p
@@ -92,22 +102,26 @@ func (f *Framer) predicate(b term.Bytes) *predicate {
 
 // OpenGraph implements [syntax.Sink].
 func (f *Framer) OpenGraph(name term.Bytes, pos diag.Pos) error {
-	if f.recording {
-		return f.record(event{graph: name.Key(), pos: pos})
+	if f.tape.recording {
+		return f.record(&syntax.Quad{Graph: name, Pos: pos})
 	}
 	if name.View() != f.unit.name {
 		if err := f.begin(name, pos); err != nil {
 			return err
 		}
 	}
+	if !f.unit.hasGraph {
+		f.stampArrival(pos)
+	}
+	f.sawGraph = true
 	f.unit.enterGraph(pos)
 	return nil
 }
 
 // Quad implements [syntax.Sink].
 func (f *Framer) Quad(q *syntax.Quad) error {
-	if f.recording {
-		return f.record(eventOf(q))
+	if f.tape.recording {
+		return f.record(q)
 	}
 	u, p := &f.unit, f.predicate(q.Predicate)
 	if len(q.Graph) == 0 {
@@ -118,7 +132,7 @@ func (f *Framer) Quad(q *syntax.Quad) error {
 			return err
 		}
 	}
-	if u.graphSize++; !p.keep && len(u.stamps) == len(f.tracks) {
+	if !p.keep && !p.leads && len(u.stamps) == len(f.tracks) {
 		return nil
 	}
 	return f.add(&u.graph, q, p)
@@ -132,8 +146,11 @@ func (f *Framer) about(q *syntax.Quad, p *predicate) error {
 		}
 	}
 	u.leaveGraph()
-	if p.times && slices.ContainsFunc(u.stamps, func(s stamp) bool { return s.predicate.key == p.key }) {
-		if repeated, err := f.stampedAgain(q, p); repeated || err != nil {
+	if p.key == treeMember {
+		f.noteMember(q.Object.Key())
+	}
+	if first := f.stampWith(p); first != nil {
+		if repeated, err := f.stampedAgain(q, *first); repeated || err != nil {
 			return err
 		}
 	}
@@ -145,8 +162,7 @@ func (f *Framer) about(q *syntax.Quad, p *predicate) error {
 
 func (f *Framer) add(list *[]statement, q *syntax.Quad, p *predicate) error {
 	if f.unit.bytes += len(q.Subject) + len(q.Object) + statementBytes; f.unit.bytes > MaxElementBytes {
-		return f.errorAt(q.Pos, fmt.Sprintf("one element passes the limit of %d MiB", MaxElementBytes>>20),
-			"split it into several timestamped graphs, or load static data with --data")
+		return f.tooLarge(q.Pos)
 	}
 	if q.Subject.View() != f.subject {
 		f.subject = f.arena.key(q.Subject)
@@ -155,27 +171,29 @@ func (f *Framer) add(list *[]statement, q *syntax.Quad, p *predicate) error {
 	return nil
 }
 
+func (f *Framer) tooLarge(pos diag.Pos) error {
+	return f.errorAt(pos, fmt.Sprintf("one element passes the limit of %d MiB", MaxElementBytes>>20),
+		"split it into several timestamped graphs, or load static data with --data")
+}
+
 // statementBytes is about what a statement takes beside its terms.
 const statementBytes = 80
 
 // begin ends the unit, if it has a name, and gives the next its name.
 func (f *Framer) begin(name term.Bytes, pos diag.Pos) error {
-	if f.unit.name != "" {
-		if err := f.finish(); err != nil {
-			return err
-		}
+	if f.unit.name == "" {
+		f.unit.carried = len(f.unit.about)
+	} else if err := f.finish(); err != nil {
+		return err
 	}
 	f.subject = f.arena.key(name)
-	f.unit.name, f.unit.pos = f.subject, pos
+	f.unit.name, f.unit.pos, f.unit.afterMembers = f.subject, pos, f.members != nil
 	return nil
 }
 
 // EndMessage implements [syntax.Sink]. It must also be called at the end of the document.
 func (f *Framer) EndMessage() error {
-	if f.recording {
-		if len(f.tape) == 0 {
-			return nil
-		}
+	if len(f.tape.events) > 0 {
 		if err := f.replay(); err != nil {
 			return err
 		}
@@ -192,11 +210,44 @@ func (f *Framer) EndMessage() error {
 
 // Expected calls each with the times, and nothing else, of the element that is being read.
 func (f *Framer) Expected(each func(*Element)) {
-	for _, s := range f.unit.stamps {
+	u := &f.unit
+	if f.options.Static != nil && u.carried > 0 || f.members != nil {
+		return // static data may have to come first, or this may be no member
+	}
+	for _, s := range u.stamps {
 		if s.read {
 			each(f.timed(s))
 		}
 	}
+	for i := range f.tracks {
+		if f.inside && len(u.stamps) == 0 && len(u.graph) <= maxGlance {
+			if s, err := f.search(i, "", u.graph); s.read && err == nil {
+				each(f.timed(s))
+			}
+		}
+	}
+}
+
+// maxGlance bounds the graphs that are searched for their time before they end, since that is done again and again.
+const maxGlance = 1000
+
+// Pause ends the element that is being read if it has a time and a graph, because its input has fallen silent.
+func (f *Framer) Pause() error {
+	if len(f.tape.events) > 0 && f.tape.graphs > 0 && !f.options.Whole {
+		if err := f.replay(); err != nil {
+			return err
+		}
+	}
+	if u := &f.unit; len(u.stamps) > 0 && (u.hasGraph || !f.sawGraph) || u.hasGraph && f.inside {
+		return f.finish()
+	}
+	return nil
+}
+
+// Discard forgets what has been read of the current element and message.
+func (f *Framer) Discard() {
+	f.unit.reset(nil)
+	f.rewind()
 }
 
 func (f *Framer) errorAt(pos diag.Pos, cause, remedy string) *diag.Error {

@@ -25,15 +25,28 @@ type stamp struct {
 
 const owlTime = "http://www.w3.org/2006/time#"
 
-func (p *predicate) leadsToTime() bool { return p.times || strings.HasPrefix(p.key.Value(), owlTime) }
+// stampWith returns the unit's stamp whose track is just this predicate, or nil.
+func (f *Framer) stampWith(p *predicate) *stamp {
+	for i := range f.unit.stamps {
+		if s := &f.unit.stamps[i]; s.predicate.key == p.key && p.times && len(f.tracks[s.track].path) == 1 {
+			return s
+		}
+	}
+	return nil
+}
 
+func (u *unit) stamped(track int) bool {
+	return slices.ContainsFunc(u.stamps, func(s stamp) bool { return s.track == track })
+}
+
+// stamp notes a statement about the unit's name with which some tracks start.
 func (f *Framer) stamp(s statement) error {
 	for i, t := range f.tracks {
-		if t.path[0] != s.predicate.key {
+		if t.path[0] != s.predicate.key || f.unit.stamped(i) {
 			continue
 		}
 		next := stamp{statement: s, track: i}
-		if s.object.IsLiteral() {
+		if s.object.IsLiteral() && len(t.path) == 1 {
 			if err := f.resolve(&next, nil); err != nil {
 				return err
 			}
@@ -43,13 +56,64 @@ func (f *Framer) stamp(s statement) error {
 	return nil
 }
 
+func (f *Framer) stampArrival(pos diag.Pos) {
+	for i, t := range f.tracks {
+		if t.path[0] == Arrival {
+			now := f.options.Now()
+			s := statement{f.unit.name, term.Make(term.DateTime, now.String()), f.predicate(term.Bytes(term.GeneratedAtTime)), pos, pos}
+			f.unit.stamps = append(f.unit.stamps, stamp{s, i, timestamp.Reading{Interval: timestamp.At(now), Zoned: true}, true})
+		}
+	}
+}
+
+// search follows a track through statements, from a subject or, if that is empty, from any.
+// The stamp is not read if it leads nowhere. It is an error if it leads to different times.
+func (f *Framer) search(track int, subject term.Key, statements []statement) (stamp, error) {
+	var ends []statement
+	for step, predicate := range f.tracks[track].path {
+		from := map[term.Key]bool{subject: step == 0}
+		for _, s := range ends {
+			from[s.object] = true
+		}
+		ends = nil
+		for _, s := range statements {
+			if s.predicate.key == predicate && (from[s.subject] || step == 0 && subject == "") {
+				ends = append(ends, s)
+			}
+		}
+	}
+	var found stamp
+	for _, s := range ends {
+		next := stamp{statement: s, track: track}
+		if next.subject = f.unit.name; found.read && s.object == found.object {
+			continue
+		}
+		if err := f.resolve(&next, statements); err != nil {
+			return next, err
+		}
+		if found.read && next.reading.Interval != found.reading.Interval {
+			return next, f.errorAt(s.objectPos,
+				fmt.Sprintf("one element has two times by %s: %s here, and %s on line %d", f.tracks[track], next.reading.Interval, found.reading.Interval, found.objectPos.Line),
+				"name a predicate or path with --timestamp that has one value in each element, or put each time in an element of its own")
+		}
+		found = next
+	}
+	return found, nil
+}
+
+func (t track) String() string {
+	return strings.Join(convert(t.path, show), "/")
+}
+
 // resolve reads a stamp's time, which statements may describe.
 func (f *Framer) resolve(s *stamp, statements []statement) error {
 	if s.read {
 		return nil
 	}
-	parser := f.tracks[s.track].parser
-	reading, err := parser.Parse(s.object.Term(), decode(statements))
+	if s.object.IsLiteral() {
+		statements = nil
+	}
+	reading, err := f.parser(s.track).Parse(s.object.Term(), decode(statements))
 	if err != nil {
 		placed := f.errorAt(s.objectPos, err.Error(), "")
 		if cause, ok := errors.AsType[*diag.Error](err); ok {
@@ -70,6 +134,13 @@ func (f *Framer) resolve(s *stamp, statements []statement) error {
 	return nil
 }
 
+func (f *Framer) parser(track int) timestamp.Parser {
+	if track < 0 {
+		return timestamp.Parser{Zone: f.options.Zone}
+	}
+	return f.tracks[track].parser
+}
+
 // looksLikeSeconds reports whether a time in milliseconds would, in seconds, lie in this century.
 func looksLikeSeconds(t timestamp.Instant) bool {
 	count := time.Duration(t).Milliseconds()
@@ -77,17 +148,13 @@ func looksLikeSeconds(t timestamp.Instant) bool {
 }
 
 func decode(statements []statement) []rdf.Triple {
-	var triples []rdf.Triple
-	for i := range statements {
-		triples = append(triples, statements[i].triple().Decode())
-	}
-	return triples
+	return convert(statements, func(s statement) rdf.Triple { return s.triple().Decode() })
 }
 
 func (f *Framer) timed(s stamp) *Element {
 	f.element = Element{Track: s.track, Predicate: s.predicate.key, Time: s.reading.Interval, Zoned: s.reading.Zoned, Pos: s.objectPos}
 	if s.reading.Integer {
-		f.element.Unit = f.tracks[s.track].parser.Unit
+		f.element.Unit = f.parser(s.track).Unit
 	}
 	return &f.element
 }
@@ -122,6 +189,8 @@ func show(key term.Key) string {
 			return "_:" + label
 		}
 		return "[]"
+	case Arrival.Tag():
+		return string(key)
 	default:
 		return diag.Quote(key.Value())
 	}

@@ -18,10 +18,10 @@ type unit struct {
 	about   []statement
 	carried int // of about, how many the previous unit left
 	graph   []statement
-	// graphSize counts the graph's statements, dropped ones too.
-	graphSize         int
-	hasGraph, inGraph bool
-	bytes             int
+	// anonymous is set for a whole message, and afterMembers if tree:members had been listed before the unit began.
+	anonymous, afterMembers bool
+	hasGraph, inGraph       bool
+	bytes                   int
 
 	// turn is where a second element of the same name would start: the first
 	// switch between the graph and the default graph after both were seen.
@@ -67,17 +67,16 @@ func (u *unit) noteTurn() {
 
 // stampedAgain handles a second timestamp with one predicate for the unit's
 // name. Unless it only repeats the first, it starts another element.
-func (f *Framer) stampedAgain(q *syntax.Quad, p *predicate) (repeated bool, err error) {
+func (f *Framer) stampedAgain(q *syntax.Quad, first stamp) (repeated bool, err error) {
 	u := &f.unit
-	first := u.stamps[slices.IndexFunc(u.stamps, func(s stamp) bool { return s.predicate.key == p.key })]
 	if !u.turned {
 		if first.object == q.Object.View() {
 			return true, nil
 		}
-		if u.hasGraph {
+		var known bool
+		if u.turn.about, known = u.secondStart(first, q.Pos); !known {
 			return false, f.twoTimes(u.name, first, q.ObjectPos)
 		}
-		u.turn.about, u.turn.graph = len(u.about), len(u.graph)
 	}
 	about, graph := slices.Clone(u.about[u.turn.about:]), slices.Clone(u.graph[u.turn.graph:])
 	name, had, has := u.name, u.hasGraph, u.regraphed
@@ -90,10 +89,24 @@ func (f *Framer) stampedAgain(q *syntax.Quad, p *predicate) (repeated bool, err 
 	return false, nil
 }
 
+// secondStart returns where the statements of a second element begin, in a unit
+// with no graph: where its subject is written again, at pos. Where each
+// statement writes the subject, that is known only if timestamps come first.
+func (u *unit) secondStart(first stamp, pos diag.Pos) (start int, known bool) {
+	if u.hasGraph || first.pos == pos {
+		return 0, false
+	}
+	if start = slices.IndexFunc(u.about, func(s statement) bool { return s.pos == pos }); start >= 0 {
+		return start, true
+	}
+	opening := u.about[slices.IndexFunc(u.about, func(s statement) bool { return s.subject == u.name })]
+	return len(u.about), opening.pos == first.pos
+}
+
 func (f *Framer) twoTimes(name term.Key, first stamp, pos diag.Pos) error {
 	return f.errorAt(pos,
-		fmt.Sprintf("graph %s has a second %s, after the one on line %d", show(name), show(first.predicate.key), first.objectPos.Line),
-		"give a graph one time for each predicate, or repeat the graph for each time")
+		fmt.Sprintf("%s has a second %s, after the one on line %d", show(name), show(first.predicate.key), first.objectPos.Line),
+		"give an element one time for each predicate, or give each element a name of its own")
 }
 
 // finish yields the unit's elements, and starts the next unit with the statements that were not about this one.
@@ -105,6 +118,8 @@ func (f *Framer) finish() error {
 	}
 	var err error
 	switch {
+	case !f.takeMember():
+		err = f.stray(about)
 	case u.twin == nil || u.twin.hadGraph == u.hasGraph:
 		err = f.emit(about)
 	case u.hasGraph || u.stamps[0].object != u.twin.object:
@@ -137,7 +152,7 @@ func (u *unit) claim() (about, left []statement, unclaimed int) {
 func reachable(name term.Key, statements []statement) map[term.Key]bool {
 	links := map[term.Key][]term.Key{}
 	for _, s := range statements {
-		if s.object.Tag() == term.Blank || s.object.Tag() == term.IRI && s.predicate.leadsToTime() {
+		if s.object.Tag() == term.Blank || s.object.Tag() == term.IRI && s.predicate.leads {
 			links[s.subject] = append(links[s.subject], s.object)
 		}
 	}
@@ -150,73 +165,4 @@ func reachable(name term.Key, statements []statement) map[term.Key]bool {
 		}
 	}
 	return nodes
-}
-
-func (f *Framer) stray(statements []statement) error {
-	if len(statements) == 0 || f.options.SkipUntimed {
-		f.Untimed += len(statements)
-		return nil
-	}
-	s := statements[0]
-	return f.errorAt(s.pos,
-		fmt.Sprintf("the statement %s %s … belongs to no element", show(s.subject), show(s.predicate.key)),
-		"load static data with --data, or leave it out with --untimed skip; if the file is a dump, in which a graph and the statements about it stand apart, make it a stream with rsp sort")
-}
-
-// emit yields an element for each track that times the unit.
-func (f *Framer) emit(about []statement) error {
-	u := &f.unit
-	if len(u.stamps) == 0 {
-		return f.untimed(about)
-	}
-	for i := range u.stamps {
-		if err := f.resolve(&u.stamps[i], about); err != nil {
-			return err
-		}
-	}
-	graph := f.kept(u.graph)
-	for _, s := range u.stamps {
-		e := f.timed(s)
-		e.Name, e.About, e.Graph = u.name, f.kept(about), graph
-		// The timestamp comes first.
-		if at := slices.Index(e.About, s.triple()); at > 0 {
-			copy(e.About[1:], e.About[:at])
-			e.About[0] = s.triple()
-		}
-		if err := f.yield(e); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (f *Framer) kept(statements []statement) []term.Triple {
-	count := 0
-	for i := range statements {
-		if statements[i].predicate.keep {
-			count++
-		}
-	}
-	triples := f.arena.list(count)
-	for i := range statements {
-		if s := &statements[i]; s.predicate.keep {
-			triples = append(triples, s.triple())
-		}
-	}
-	return triples
-}
-
-func (f *Framer) untimed(about []statement) error {
-	u := &f.unit
-	if others := f.timePredicates(u.name, about); len(others) > 0 {
-		f.Elsewhere, f.Other = f.Elsewhere+1, others[0]
-		return nil
-	}
-	if f.options.SkipUntimed {
-		f.Untimed += u.graphSize + len(about)
-		return nil
-	}
-	return f.errorAt(u.pos, fmt.Sprintf("graph %s has no timestamp", show(u.name)), fmt.Sprintf(
-		"put a %s statement about it just before or after it, or leave it out with --untimed skip; "+
-			"if the file is a dump, with its timestamps elsewhere, make it a stream with rsp sort", show(f.tracks[0].path[0])))
 }

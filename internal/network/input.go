@@ -60,7 +60,13 @@ func (in *Input) attach(s *Statement, i int) {
 func (in *Input) sequence(track int) *order.Sequence {
 	if in.sequences == nil {
 		for _, log := range in.logs {
-			in.sequences = append(in.sequences, order.New(in.Policy, func(e *framing.Element) { log.Append(e.Time.End, &e.Element) }))
+			in.sequences = append(in.sequences, order.New(in.Policy, func(e *framing.Element) {
+				content := e.Element
+				if e.AboutInGraph {
+					content.About = nil // a second copy would look like a triple that two elements carry
+				}
+				log.Append(e.Time.End, &content)
+			}))
 		}
 	}
 	return in.sequences[track]

@@ -32,6 +32,9 @@ type Statement struct {
 	schedule *slide.Schedule
 	derived  *slide.Log // of its results, if other statements read them
 
+	// additions wait for the first evaluation that is to see them.
+	additions []addition
+
 	table   results.Table
 	element syntax.Element
 }
@@ -101,6 +104,7 @@ func (s *Statement) run() error {
 		return nil
 	}
 	for at, ok := s.schedule.Next(); ok; at, ok = s.schedule.Next() {
+		s.applyAdditions(at.Time)
 		rows := s.answerer.Evaluate(at.Time)
 		if !at.Partial || !s.network.options.StopAtEnd {
 			if err := s.emit(rows, at); err != nil {

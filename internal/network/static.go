@@ -9,6 +9,7 @@ import (
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/timestamp"
 )
 
 // static hands the static data to the statements. It stores none: their operators keep what they need.
@@ -86,7 +87,7 @@ func (n *Network) Change(name term.Key, t term.Triple, weight int64) {
 	n.static.views.Triples(graph, n.static.one[:], weight)
 	for _, s := range n.sorted {
 		if s.schedule != nil {
-			s.schedule.Touch()
+			s.schedule.Touch(timestamp.Min)
 		}
 	}
 }

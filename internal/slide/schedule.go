@@ -14,6 +14,8 @@ type Schedule struct {
 	// idle is set while evaluations are skipped: the windows were empty at the last one, and still are.
 	idle bool
 	done bool
+	// touches are times, ascending, whose next evaluation is not to be skipped.
+	touches []timestamp.Instant
 }
 
 // An Evaluation is a time at which a query is answered.
@@ -28,8 +30,12 @@ func NewSchedule(windows []*Window) *Schedule {
 	return &Schedule{windows: windows, now: timestamp.Min, idle: true}
 }
 
-// Touch makes the next evaluation happen even if the windows stay empty, because the static data changed.
-func (s *Schedule) Touch() { s.idle = !s.started }
+// Touch makes the first evaluation after t happen even if the windows stay empty, because the static data changes then.
+func (s *Schedule) Touch(t timestamp.Instant) {
+	if at, found := slices.BinarySearch(s.touches, t); !found {
+		s.touches = slices.Insert(s.touches, at, t)
+	}
+}
 
 // inputs returns the progress of the slowest stream, and the furthest horizon.
 func (s *Schedule) inputs() Progress {
@@ -88,7 +94,7 @@ func (s *Schedule) nextElements(w *Window) (Evaluation, bool) {
 }
 
 // candidate returns the next time at which a window is due, leaving out those
-// at which all are sure to be empty still, and whether REPORT EMPTY asks for it.
+// at which all are sure to be empty still, and whether it happens even if they are.
 func (s *Schedule) candidate() (t timestamp.Instant, forced bool) {
 	after := s.now
 	if s.idle {
@@ -102,6 +108,9 @@ func (s *Schedule) candidate() (t timestamp.Instant, forced bool) {
 	for _, w := range s.windows {
 		if t = min(t, w.due(after)); w.spec.ReportEmpty && s.started {
 			report = min(report, w.due(s.now))
+		}
+		if len(s.touches) > 0 && s.started {
+			report = min(report, w.due(max(s.now, s.touches[0])))
 		}
 	}
 	return min(t, report), report <= t
@@ -118,6 +127,8 @@ func (s *Schedule) decided(t timestamp.Instant) bool {
 // move takes out before it puts in, which keeps the operators' state small.
 func (s *Schedule) move(t timestamp.Instant) {
 	s.now = t
+	passed, _ := slices.BinarySearch(s.touches, t)
+	s.touches = s.touches[passed:]
 	for _, w := range s.windows {
 		w.leave()
 	}

@@ -90,3 +90,6 @@ func (s Spec) Bounds(t timestamp.Instant) (from, to timestamp.Instant) {
 		return timestamp.Min, to
 	}
 }
+
+// Waits reports whether the window at t can hold elements at t, so that its evaluation waits for a later frontier.
+func (s Spec) Waits() bool { return s.shift() > 0 }

@@ -36,6 +36,13 @@ type Sink interface {
 	EndMessage() error
 }
 
+// BeginMessages tells a sink that the document consists of messages, if it has a method of that name to ask.
+func BeginMessages(sink Sink) {
+	if s, ok := sink.(interface{ BeginMessages() }); ok {
+		s.BeginMessages()
+	}
+}
+
 // QuadFunc is a [Sink] that wants only the statements.
 type QuadFunc func(q *Quad) error
 

@@ -24,5 +24,6 @@ func Read(r io.Reader, doc syntax.Document, sink syntax.Sink) error {
 // ReadLines reads one JSON-LD document a line, each as a message. A line that
 // holds only "@context" is no message: it sets the context that later lines start from.
 func ReadLines(r io.Reader, doc syntax.Document, sink syntax.Sink) error {
+	syntax.BeginMessages(sink)
 	return newReader(r, doc, sink, true).read()
 }

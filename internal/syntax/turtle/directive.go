@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/syntax"
 )
 
 // directives are written in lower case between "@" and ".", or in any case with neither.
@@ -97,6 +98,7 @@ func (p *parser) version() {
 		p.fail(p.top.Pos, "the version that announces messages comes after a statement", "move it to the top of the document")
 	}
 	p.blanks.nextMessage()
+	syntax.BeginMessages(p.sink)
 }
 
 func (p *parser) endMessage() {
