@@ -174,11 +174,7 @@ func (d *destination) settle() error {
 }
 
 func (d *destination) connect(w io.Writer) {
-	prefixes := term.WellKnown()
-	maps.DeleteFunc(prefixes, func(_, namespace string) bool {
-		return slices.Contains(slices.Collect(maps.Values(d.prefixes)), namespace)
-	})
-	maps.Copy(prefixes, d.prefixes)
+	prefixes := term.WithWellKnown(d.prefixes)
 	tables, elements := tableWriter(d.format, w, prefixes), elementWriter(d.format, w, prefixes)
 	for _, s := range d.statements {
 		s.Output = func(r *network.Result) error {

@@ -73,15 +73,19 @@ func (o *Observations) FailedFilters() []sparql.Expr {
 	return conditions
 }
 
-// OverNothing returns the aggregates that were evaluated over no solutions.
+// OverNothing returns the aggregates that were evaluated over no solutions, unless a condition tests their group's COUNT.
 func (o *Observations) OverNothing() []sparql.Aggregate {
 	var aggregates []sparql.Aggregate
 	for _, g := range o.groups {
-		if *g.empty {
+		if *g.empty && !slices.ContainsFunc(g.node.Aggregates, o.isTestedCount) {
 			aggregates = append(aggregates, g.node.Aggregates...)
 		}
 	}
 	return aggregates
+}
+
+func (o *Observations) isTestedCount(a sparql.Aggregate) bool {
+	return a.Name == "COUNT" && slices.ContainsFunc(o.filters, func(f *outcomes) bool { return slices.Contains(plan.ExprVars(f.condition), a.Var) })
 }
 
 // OverRepeats returns the aggregates for which every pattern in a window has

@@ -58,7 +58,7 @@ type Network struct {
 
 // New compiles a program. Its errors are mistakes in the program.
 func New(program *sparql.Program, options Options) (*Network, error) {
-	n := &Network{program: program, options: options, dict: store.NewDict(), Prefixes: write.NewPrefixes(program.Prefixes)}
+	n := &Network{program: program, options: options, dict: store.NewDict(), Prefixes: write.NewPrefixes(term.WithWellKnown(program.Prefixes))}
 	for i, query := range program.Statements {
 		s, err := n.newStatement(plan.Query{Query: query, File: program.File, Functions: options.Functions}, fmt.Sprintf("q%d", i+1))
 		if err != nil {

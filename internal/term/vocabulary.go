@@ -1,5 +1,10 @@
 package term
 
+import (
+	"maps"
+	"slices"
+)
+
 // Namespaces.
 const (
 	RDF  = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -17,6 +22,14 @@ const (
 	Nil             = iriTag + RDF + "nil"
 	GeneratedAtTime = iriTag + PROV + "generatedAtTime"
 )
+
+// WithWellKnown returns declared prefixes together with the well-known ones for other namespaces.
+func WithWellKnown(declared map[string]string) map[string]string {
+	prefixes, namespaces := WellKnown(), slices.Collect(maps.Values(declared))
+	maps.DeleteFunc(prefixes, func(_, namespace string) bool { return slices.Contains(namespaces, namespace) })
+	maps.Copy(prefixes, declared)
+	return prefixes
+}
 
 // WellKnown returns the prefixes that flags may use without declaring them,
 // and that a message about an undeclared prefix suggests.

@@ -1,0 +1,176 @@
+// Package rsp embeds the engine: compile continuous SPARQL queries, push
+// timestamped graphs, and receive the results as soon as time completes them.
+//
+// An [Engine] is synchronous and deterministic. It reads no clock and starts no
+// goroutine, and its results depend on its input alone. It is not safe for
+// concurrent use. Package rdfstream reads and writes the elements.
+package rsp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/expr"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/order"
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/partialorder"
+	"github.com/rdfstream/rsp/rdf"
+	"github.com/rdfstream/rsp/rdfstream"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// An Error is a fault in a query or in data. It has the fields File, Line,
+// Column, Cause and Remedy, and prints as "file:line:column: cause; remedy".
+type Error = diag.Error
+
+// A Function extends SPARQL. An error from it is an error of the expression, as a division by zero is.
+type Function func(args []rdf.Term) (rdf.Term, error)
+
+// Options adjust an [Engine]. The zero value suits streams that are in order.
+type Options struct {
+	// File names the query in errors, and Base resolves its relative IRIs.
+	File, Base string
+	// Functions are those that the query may call, by IRI.
+	Functions map[string]Function
+	// Orders gives timestamp predicates their orders. Any other is chronological.
+	Orders *partialorder.Bindings
+	// Lateness is how far behind the newest an element may come, and Slack by how many elements.
+	Lateness time.Duration
+	Slack    int
+}
+
+// An Engine is a program of one or more queries, with its state.
+type Engine struct {
+	network *network.Network
+	// followed holds, for each input, the predicate of the windows that name none.
+	followed map[*network.Input]term.Key
+	failure  error
+}
+
+// Compile returns an engine that passes each result to emit, during the call
+// that completes it. An error from emit is returned by that call, and stops the
+// engine. options may be nil. A mistake in the program is an [*Error].
+func Compile(program string, emit func(Result) error, options *Options) (*Engine, error) {
+	o := cmp.Or(options, &Options{})
+	parsed, err := sparql.Parse(o.File, program, o.Base)
+	if err != nil {
+		return nil, err
+	}
+	functions := map[string]expr.Function{}
+	for iri, f := range o.Functions {
+		functions[iri] = expr.Function(f)
+	}
+	n, err := network.New(parsed, network.Options{Functions: functions})
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{network: n, followed: map[*network.Input]term.Key{}}
+	for _, in := range n.Inputs {
+		in.Policy = order.Policy{Orders: o.Orders, Lateness: max(o.Lateness, 0), Slack: o.Slack}
+	}
+	for _, s := range n.Statements {
+		s.Output = func(r *network.Result) error {
+			e.failure = emit(newResult(s, r))
+			return e.failure
+		}
+	}
+	return e, nil
+}
+
+// Streams returns the IRIs of the streams that the program reads.
+func (e *Engine) Streams() []string {
+	var streams []string
+	for _, in := range e.network.Inputs {
+		streams = append(streams, in.Stream)
+	}
+	return streams
+}
+
+// Add adds statements to the static data, which the evaluations that follow see.
+func (e *Engine) Add(quads ...rdf.Quad) {
+	for _, q := range quads {
+		e.network.Change(term.Encode(q.Graph), term.EncodeTriple(q.Triple), 1)
+	}
+}
+
+func (e *Engine) input(stream string) (*network.Input, error) {
+	if e.failure != nil {
+		return nil, e.failure
+	}
+	in, err := e.network.FindInput(stream)
+	if err == nil && in.Frontier() == timestamp.Max {
+		err = &Error{Cause: "stream " + diag.Quote(stream) + " has ended", Remedy: "compile a new engine to go on"}
+	}
+	return in, err
+}
+
+// Push adds an element to a stream, which is named by its IRI, a prefixed name
+// or the IRI's last segment. A window without BY follows the predicate of its
+// stream's first element, and an element that no window follows is passed over.
+//
+// A late element is refused with an [*Error], and the engine can go on without it.
+func (e *Engine) Push(stream string, element rdfstream.Element) error {
+	in, err := e.input(stream)
+	if err != nil {
+		return err
+	}
+	if t := element.Time; element.Name.IsZero() || t.Begin > t.End || t.Begin == timestamp.Min || t.End == timestamp.Max {
+		return &Error{Cause: fmt.Sprintf("the element at %s lacks a name or a real time", t), Remedy: "set its Name, and its Time with timestamp.At"}
+	}
+	encoded := framing.Decoded(element).Encode()
+	e.followed[in] = cmp.Or(e.followed[in], encoded.Predicate)
+	for i, track := range in.Tracks {
+		if encoded.Track = i; slices.Contains(track, encoded.Predicate) || len(track) == 0 && e.followed[in] == encoded.Predicate {
+			if err := in.Push(&encoded); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Advance promises that no element before t will come on a stream, which lets windows close while it is silent.
+func (e *Engine) Advance(stream string, t timestamp.Instant) error {
+	in, err := e.input(stream)
+	if err != nil {
+		return err
+	}
+	return in.Advance(t)
+}
+
+// Flush ends all streams and makes the remaining evaluations.
+func (e *Engine) Flush() error {
+	for _, in := range e.network.Inputs {
+		if e.failure == nil {
+			e.failure = in.End()
+		}
+	}
+	return e.failure
+}
+
+// Answer evaluates the queries that have no window over the static data. Their NOW() is now.
+func (e *Engine) Answer(now timestamp.Instant) error {
+	if e.failure != nil {
+		return e.failure
+	}
+	if err := e.network.CheckGraphs(); err != nil {
+		return err
+	}
+	return e.network.Answer(now)
+}
+
+// Warnings returns what may explain an empty or surprising answer so far, such as a pattern that nothing has matched.
+func (e *Engine) Warnings() []*Error {
+	warnings := slices.Concat(e.network.Doubts(), e.network.Warnings())
+	if missing, ok := errors.AsType[*Error](e.network.CheckGraphs()); ok {
+		warnings = append(warnings, missing)
+	}
+	return warnings
+}

@@ -1,0 +1,106 @@
+package rsp_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdfstream/rsp"
+	"github.com/rdfstream/rsp/rdf"
+	"github.com/rdfstream/rsp/rdfstream"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+const window = `PREFIX : <x:> SELECT %s FROM NAMED WINDOW :w ON :s [RANGE 10s STEP 10s] WHERE { WINDOW :w { ?s :v ?v } %s }`
+
+func second(n int) timestamp.Instant { return timestamp.Instant(time.Duration(n) * time.Second) }
+
+func reading(at int, value string) rdfstream.Element {
+	triple := rdf.Triple{Subject: rdf.IRI("x:a"), Predicate: rdf.IRI("x:v"), Object: rdf.Literal(value, "")}
+	return rdfstream.Element{Name: rdf.Blank(value), Time: timestamp.At(second(at)), Graph: []rdf.Triple{triple}}
+}
+
+// start returns an engine whose rows are collected as "second:values".
+func start(t *testing.T, query string, options *rsp.Options) (*rsp.Engine, *[]string) {
+	t.Helper()
+	var rows []string
+	engine, err := rsp.Compile(query, func(r rsp.Result) error {
+		for _, row := range r.Rows {
+			line := fmt.Sprint(r.Time.Time().Unix(), ":")
+			for _, cell := range row {
+				line += cell.Value()
+			}
+			rows = append(rows, line)
+		}
+		return nil
+	}, options)
+	require.NoError(t, err)
+	return engine, &rows
+}
+
+func TestLateElementIsRefusedAndTheEngineGoesOn(t *testing.T) {
+	engine, rows := start(t, fmt.Sprintf(window, "?v", ""), &rsp.Options{Lateness: 2 * time.Second})
+	require.NoError(t, engine.Push("s", reading(5, "a")))
+	require.NoError(t, engine.Push(":s", reading(3, "b")))
+	require.ErrorAs(t, engine.Push("x:s", reading(2, "c")), new(*rsp.Error))
+	assert.Empty(t, *rows)
+	require.NoError(t, engine.Advance("s", second(10)))
+	assert.Equal(t, []string{"10:a", "10:b"}, *rows)
+	require.NoError(t, engine.Flush())
+	assert.ErrorContains(t, engine.Push("s", reading(20, "d")), "has ended")
+}
+
+func TestFunctionsOfTheHost(t *testing.T) {
+	query := fmt.Sprintf(window, "(:shout(?v) AS ?loud)", "")
+	_, err := rsp.Compile(query, nil, &rsp.Options{File: "q.rq"})
+	require.ErrorContains(t, err, "q.rq:1:")
+
+	engine, rows := start(t, query, &rsp.Options{Functions: map[string]rsp.Function{"x:shout": func(args []rdf.Term) (rdf.Term, error) {
+		return rdf.Literal(strings.ToUpper(args[0].Value()), ""), nil
+	}}})
+	require.NoError(t, engine.Push("s", reading(1, "a")))
+	require.NoError(t, engine.Flush())
+	assert.Equal(t, []string{"10:A"}, *rows)
+}
+
+func TestStaticDataCanGrow(t *testing.T) {
+	engine, rows := start(t, fmt.Sprintf(window, "?v ?room", "?s :in ?room"), nil)
+	require.NoError(t, engine.Push("s", reading(1, "a")))
+	require.NoError(t, engine.Push("s", reading(11, "b")))
+	require.Len(t, engine.Warnings(), 1)
+	engine.Add(rdf.Quad{Triple: rdf.Triple{Subject: rdf.IRI("x:a"), Predicate: rdf.IRI("x:in"), Object: rdf.Literal("hall", "")}})
+	require.NoError(t, engine.Flush())
+	assert.Equal(t, []string{"20:bhall"}, *rows)
+	assert.Empty(t, engine.Warnings())
+}
+
+func TestOnlyTheFollowedPredicateCounts(t *testing.T) {
+	engine, rows := start(t, fmt.Sprintf(window, "?v", ""), nil)
+	other := reading(1, "b")
+	other.Predicate = rdf.IRI("x:receivedAt")
+	require.NoError(t, engine.Push("s", reading(5, "a")))
+	require.NoError(t, engine.Push("s", other))
+	require.NoError(t, engine.Flush())
+	assert.Equal(t, []string{"10:a"}, *rows)
+}
+
+func TestAnErrorFromEmitStopsTheEngine(t *testing.T) {
+	full := errors.New("full")
+	engine, err := rsp.Compile(fmt.Sprintf(window, "?v", ""), func(rsp.Result) error { return full }, nil)
+	require.NoError(t, err)
+	require.NoError(t, engine.Push("s", reading(1, "a")))
+	require.ErrorIs(t, engine.Push("s", reading(10, "b")), full)
+	require.ErrorIs(t, engine.Flush(), full)
+}
+
+func TestAnswerWithoutWindows(t *testing.T) {
+	engine, rows := start(t, `SELECT (YEAR(NOW()) AS ?year) {}`, nil)
+	require.NoError(t, engine.Answer(second(1)))
+	assert.Equal(t, []string{"1:1970"}, *rows)
+	assert.ErrorContains(t, engine.Push("s", reading(1, "a")), "reads no stream")
+}
