@@ -19,24 +19,28 @@ type jsonWriter struct {
 }
 
 func (j *jsonWriter) WriteTable(t *Table) error {
-	buf := append(j.buf[:0], '{')
-	if t.Stream != "" {
-		buf = append(appendJSONString(append(buf, `"stream":`...), t.Stream), ',')
-	}
-	if t.Time != "" {
-		buf = append(appendJSONString(append(buf, `"time":`...), t.Time), ',')
-	}
-	if t.Partial {
-		buf = append(buf, `"partial":true,`...)
-	}
-	if t.Ask {
-		buf = strconv.AppendBool(append(buf, `"head":{},"boolean":`...), t.Boolean)
-	} else {
-		buf = appendJSONRows(buf, t)
-	}
-	j.buf = append(buf, "}\n"...)
+	j.buf = appendJSONLine(j.buf[:0], t)
 	_, err := j.w.Write(j.buf)
 	return err
+}
+
+func appendJSONLine(dst []byte, t *Table) []byte {
+	dst = append(dst, '{')
+	if t.Stream != "" {
+		dst = append(appendJSONString(append(dst, `"stream":`...), t.Stream), ',')
+	}
+	if t.Time != "" {
+		dst = append(appendJSONString(append(dst, `"time":`...), t.Time), ',')
+	}
+	if t.Partial {
+		dst = append(dst, `"partial":true,`...)
+	}
+	if t.Ask {
+		dst = strconv.AppendBool(append(dst, `"head":{},"boolean":`...), t.Boolean)
+	} else {
+		dst = appendJSONRows(dst, t)
+	}
+	return append(dst, "}\n"...)
 }
 
 func appendJSONRows(dst []byte, t *Table) []byte {
