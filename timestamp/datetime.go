@@ -69,7 +69,11 @@ func (p Parser) resolve(c *civil, text string, f form) (point, error) {
 	if !ok {
 		return point{}, beyondLimit(text, "correct the year")
 	}
-	return point{at: at, offset: int32(c.offset), zoned: c.zoned, slip: c.slip}, nil
+	t := point{at: at, slip: c.slip}
+	if c.zoned {
+		t.offset, t.spelling = int32(c.offset), asZoned
+	}
+	return t, nil
 }
 
 // fault names the field of c that is out of range, if one is.

@@ -89,7 +89,9 @@ func (p Parser) described(n node) (Reading, error) {
 	switch {
 	case n.has(positions...):
 		t, err := p.instant(n)
-		return t.reading(), err
+		var r Reading
+		r.setInstant(t)
+		return r, err
 	case n.has("hasBeginning"):
 		return p.interval(n)
 	case n.claimsTime():
@@ -120,7 +122,7 @@ func (p Parser) required(n node) (point, error) {
 	if n.term.Kind() != rdf.KindLiteral {
 		return point{}, malformed(n.name(), "is the position of an instant but not a literal", writeDateTime)
 	}
-	t, err := p.literal(n.term)
+	t, err := p.literal(n.term.Value(), n.term.Datatype())
 	if errors.Is(err, ErrNotTime) {
 		err = errors.Unwrap(err)
 	}
@@ -171,8 +173,8 @@ func (p Parser) interval(n node) (Reading, error) {
 	}
 	return Reading{
 		Interval: Interval{begin.at, end.at},
-		Zoned:    begin.zoned && end.zoned,
-		Integer:  begin.integer && end.integer,
+		Zoned:    begin.spelling == asZoned && end.spelling == asZoned,
+		Integer:  begin.spelling == asInteger && end.spelling == asInteger,
 		Slip:     cmp.Or(begin.slip, end.slip, implied.slip),
 	}, nil
 }

@@ -36,16 +36,27 @@ type Reading struct {
 }
 
 // A point is an instant together with the offset it was written in, which
-// decides the calendar on which days and months are added to it.
+// decides the calendar on which days and months are added to it. With no more
+// than four fields, the compiler keeps it in registers.
 type point struct {
-	at             Instant
-	offset         int32 // seconds east of UTC, if zoned
-	zoned, integer bool
-	slip           string
+	at       Instant
+	offset   int32 // seconds east of UTC, if zoned
+	spelling spelling
+	slip     string
 }
 
-func (t point) reading() Reading {
-	return Reading{Interval: At(t.at), Zoned: t.zoned, Integer: t.integer, Slip: t.slip}
+type spelling uint8
+
+const (
+	asLocal spelling = iota
+	asZoned
+	asInteger
+)
+
+// setInstant fills r in place, which spares the hot path a copy.
+func (r *Reading) setInstant(t point) {
+	r.Begin, r.End = t.at, t.at
+	r.Zoned, r.Integer, r.Slip = t.spelling == asZoned, t.spelling == asInteger, t.slip
 }
 
 // Parse reads object as a time. If object is an IRI or a blank node, it is
@@ -54,17 +65,17 @@ func (t point) reading() Reading {
 //
 // An error quotes the value and offers a remedy. It wraps [ErrNotTime] if the
 // term is no time at all, and not if it is a malformed one.
-func (p Parser) Parse(object rdf.Term, about []rdf.Triple) (Reading, error) {
+func (p Parser) Parse(object rdf.Term, about []rdf.Triple) (r Reading, err error) {
 	if object.Kind() != rdf.KindLiteral {
 		return p.described(node{object, about})
 	}
-	t, err := p.literal(object)
-	return t.reading(), err
+	t, err := p.literal(object.Value(), object.Datatype())
+	r.setInstant(t)
+	return r, err
 }
 
-func (p Parser) literal(object rdf.Term) (point, error) {
-	text := object.Value()
-	switch object.Datatype() {
+func (p Parser) literal(text, datatype string) (point, error) {
+	switch datatype {
 	case term.XSD + "dateTime":
 		return p.dateTime(text, formDateTime)
 	case term.XSD + "dateTimeStamp":
@@ -74,15 +85,15 @@ func (p Parser) literal(object rdf.Term) (point, error) {
 	case term.XSD + "string":
 		return p.plain(text)
 	}
-	name, inXSD := strings.CutPrefix(object.Datatype(), term.XSD)
+	name, inXSD := strings.CutPrefix(datatype, term.XSD)
 	switch {
-	case object.Language() != "":
+	case datatype == term.RDF+"langString":
 		return point{}, notTime(text, ", since it has a language tag", writeDateTime)
 	case inXSD && isInteger(name):
 		return p.integer(text)
 	case p.Unit > 0 && inXSD && (name == "decimal" || name == "double" || name == "float"):
 		return point{}, malformed(text, "is a number but not an xsd:integer", "write a whole number of the time unit, or an xsd:dateTime")
-	case namesTime(object.Datatype()):
+	case namesTime(datatype):
 		t, err := p.dateTime(text, formAny)
 		t.slip = slipDatatype
 		return t, err
@@ -132,7 +143,7 @@ func (p Parser) integer(text string) (point, error) {
 		return point{}, malformed(text, "is not a valid integer", "write digits only")
 	}
 	most := math.MaxInt64 / int64(p.Unit)
-	t := point{at: Instant(n * int64(p.Unit)), integer: true}
+	t := point{at: Instant(n * int64(p.Unit)), spelling: asInteger}
 	if err != nil || n > most || n < -most || t.at < firstSecond*1e9 || t.at >= (lastSecond+1)*1e9 {
 		return point{}, beyondLimit(text, "it was counted in units of "+p.Unit.String()+", so give the right unit with --time-unit")
 	}
@@ -144,7 +155,7 @@ func (p Parser) integer(text string) (point, error) {
 
 // zone returns the zone on whose calendar t was written.
 func (p Parser) zone(t point) *time.Location {
-	if t.zoned || t.integer {
+	if t.spelling != asLocal {
 		return time.FixedZone("", int(t.offset))
 	}
 	return cmp.Or(p.Zone, time.UTC)

@@ -214,7 +214,7 @@ func TestOrdinaryTimeDoesNotAllocate(t *testing.T) {
 }
 
 func BenchmarkParse(b *testing.B) {
-	for name, object := range map[string]rdf.Term{"dateTime": ordinary, "notTime": rdf.IRI("http://example.org/sensor/17")} {
+	for name, object := range map[string]rdf.Term{"fraction": ordinary, "seconds": xsd("2026-01-15T14:30:59Z", "dateTime"), "notTime": rdf.IRI("http://example.org/sensor/17")} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				_, _ = Parser{}.Parse(object, nil)
