@@ -16,7 +16,12 @@ type heap struct {
 	// Entries stay in their slots while order changes, so sifting never writes to the map.
 	slots   map[store.ID]int32
 	entries []entry
-	order   []int32 // a binary heap of the slots in use, and up to len(entries) the free ones
+	order   []node // a binary heap of the slots in use, and up to len(entries) the free ones
+}
+
+type node struct {
+	rank uint64 // of the entry's value, which saves looking most of them up
+	slot int32
 }
 
 type entry struct {
@@ -34,7 +39,7 @@ func (h *heap) top() (store.ID, int64) {
 	if h.size == 0 {
 		return 0, 0
 	}
-	e := h.entries[h.order[0]]
+	e := h.at(0)
 	return e.id, e.count
 }
 
@@ -69,9 +74,10 @@ func (h *heap) add(id store.ID, weight int64) {
 func (h *heap) insert(id store.ID, count int64) {
 	place := len(h.slots)
 	if place == len(h.entries) {
-		h.entries, h.order = append(h.entries, entry{}), append(h.order, int32(place))
+		h.entries, h.order = append(h.entries, entry{}), append(h.order, node{slot: int32(place)})
 	}
-	slot := h.order[place]
+	slot := h.order[place].slot
+	h.order[place].rank = h.dict.Value(id).Rank()
 	h.slots[id] = slot
 	h.entries[slot] = entry{id: id, place: int32(place), count: count}
 	h.siftUp(place)
@@ -109,11 +115,16 @@ func (h *heap) siftDown(place int) {
 	}
 }
 
+func (h *heap) at(place int) *entry { return &h.entries[h.order[place].slot] }
+
 func (h *heap) before(i, j int) bool {
-	return h.dict.Compare(h.entries[h.order[i]].id, h.entries[h.order[j]].id) < 0 != h.descending
+	if x, y := h.order[i].rank, h.order[j].rank; x != y {
+		return (x < y) != h.descending
+	}
+	return (h.dict.Compare(h.at(i).id, h.at(j).id) < 0) != h.descending
 }
 
 func (h *heap) swap(i, j int) {
 	h.order[i], h.order[j] = h.order[j], h.order[i]
-	h.entries[h.order[i]].place, h.entries[h.order[j]].place = int32(i), int32(j)
+	h.at(i).place, h.at(j).place = int32(i), int32(j)
 }

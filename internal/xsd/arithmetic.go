@@ -128,7 +128,7 @@ func Round(v Value) Value {
 	case term.Float, term.Double:
 		return floating(v.kind, roundFloat(v.float()))
 	case term.Decimal:
-		return Floor(Add(v, Value{kind: term.Decimal, n: 5, extra: 1}))
+		return Floor(Add(v, newValue(term.Decimal, 5, 1)))
 	default:
 		return Floor(v)
 	}

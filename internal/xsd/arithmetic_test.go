@@ -17,6 +17,7 @@ var decimalTexts = rapid.OneOf(
 	rapid.StringMatching(`-?[0-9]{1,3}(\.[0-9]{1,3})?`),
 	rapid.StringMatching(`-?[0-9]{1,22}(\.[0-9]{1,22})?`),
 	rapid.StringMatching(`-?(9223372036854775|4611686018427387|9\.223372036854775)(80[6-9]|904)`),
+	rapid.StringMatching(`-?(9{17,20}|1844674407370955161[5-7]|0{20}\.?0?)`),
 	rapid.StringMatching(`-?0\.0{8,20}[125]`),
 )
 

@@ -62,62 +62,37 @@ func accumulate(n int64, digits string) int64 {
 }
 
 func parseDecimal(kind term.Tag, text string) Value {
-	negative, text := cutSign(text)
-	whole, fraction, rest, ok := cutMantissa(text)
-	if !ok || rest != "" || kind == term.Integer && len(whole) != len(text) {
-		return Value{extra: illFormed}
+	negative, unsigned := cutSign(text)
+	whole, fraction, rest, ok := cutMantissa(unsigned)
+	if !ok || rest != "" || kind == term.Integer && len(whole) != len(unsigned) {
+		return illFormedValue()
 	}
 	if len(whole)+len(fraction) > wordDigits {
-		return parseLongDecimal(kind, negative, strings.TrimLeft(whole, "0"), strings.TrimRight(fraction, "0"))
+		whole, fraction = significant(whole, fraction)
 	}
+	// One digit more than always fits wraps around, if at all, to a negative number.
 	n := accumulate(accumulate(0, whole), fraction)
-	if negative {
+	switch {
+	case len(whole) > maxDigits || len(fraction) > maxDigits:
+		return Value{}
+	case len(whole)+len(fraction) > wordDigits+1 || len(fraction) > wordDigits || n < 0:
+		return newWide(kind, text)
+	case negative:
 		n = -n
 	}
-	return Value{kind: kind, n: n, extra: int16(len(fraction))}
+	return newValue(kind, n, int16(len(fraction)))
 }
 
-func parseLongDecimal(kind term.Tag, negative bool, whole, fraction string) Value {
-	if len(whole) > maxDigits || len(fraction) > maxDigits {
-		return Value{}
-	}
-	d := &apd.Decimal{Negative: negative, Exponent: -int32(len(fraction))}
-	d.Coeff.SetString("0"+whole+fraction, 10)
-	return fromBig(kind, d)
-}
-
-// fromBig takes d over, and returns it in a machine word if it fits one.
-func fromBig(kind term.Tag, d *apd.Decimal) Value {
-	d.Reduce(d)
-	wholeDigits := d.NumDigits() + int64(d.Exponent)
-	if wholeDigits > maxDigits || -d.Exponent > maxDigits {
-		return Value{}
-	}
-	if d.Coeff.IsInt64() && -wordDigits <= d.Exponent && d.Exponent <= wordDigits {
-		if n, ok := multiplyWords(d.Coeff.Int64(), powersOfTen[max(d.Exponent, 0)]); ok {
-			if d.Negative {
-				n = -n
-			}
-			return Value{kind: kind, n: n, extra: int16(max(-d.Exponent, 0))}
-		}
-	}
-	return Value{kind: kind, big: d}
-}
-
-// toBig returns an integer or decimal, in space unless it is big already.
-func (v Value) toBig(space *apd.Decimal) *apd.Decimal {
-	if v.big != nil {
-		return v.big
-	}
-	return space.SetFinite(v.n, -int32(v.extra))
+func significant(whole, fraction string) (string, string) {
+	return strings.TrimLeft(whole, "0"), strings.TrimRight(fraction, "0")
 }
 
 func (v Value) appendDecimal(dst []byte) []byte {
-	if v.big != nil {
-		return v.big.Append(dst, 'f')
-	}
-	if v.n < 0 {
+	if v.isNegativeDecimal() {
 		dst = append(dst, '-')
+	}
+	if v.isWide() {
+		return v.appendWide(dst)
 	}
 	n, unit := abs(v.n), powersOfTen[v.extra]
 	return appendFraction(strconv.AppendInt(dst, n/unit, 10), n%unit, unit)
@@ -147,7 +122,7 @@ func multiplyWords(a, b int64) (product int64, ok bool) {
 // align returns the coefficients of two decimals at one scale, if machine words hold them.
 func align(a, b Value) (x, y int64, scale int16, ok bool) {
 	switch {
-	case a.big != nil || b.big != nil:
+	case a.isWide() || b.isWide():
 		return 0, 0, 0, false
 	case a.extra < b.extra:
 		x, ok = multiplyWords(a.n, powersOfTen[b.extra-a.extra])
@@ -162,88 +137,56 @@ func compareDecimals(a, b Value) int {
 	if x, y, _, ok := align(a, b); ok {
 		return cmp.Compare(x, y)
 	}
-	var x, y apd.Decimal
-	return a.toBig(&x).Cmp(b.toBig(&y))
+	return compareWide(a, b)
 }
 
 func addDecimals(kind term.Tag, a, b Value) Value {
 	if x, y, scale, ok := align(a, b); ok {
 		if sum := x + y; (sum > x) == (y > 0) && sum != math.MinInt64 {
-			return Value{kind: kind, n: sum, extra: scale}
+			return newValue(kind, sum, scale)
 		}
 	}
-	var x, y apd.Decimal
-	sum := new(apd.Decimal)
-	if _, err := apd.BaseContext.Add(sum, a.toBig(&x), b.toBig(&y)); err != nil {
-		return Value{}
-	}
-	return fromBig(kind, sum)
+	return computeWide(kind, apd.BaseContext.Add, a, b)
 }
 
 func multiplyDecimals(kind term.Tag, a, b Value) Value {
-	if scale := a.extra + b.extra; a.big == nil && b.big == nil && scale <= wordDigits {
+	if scale := a.extra + b.extra; !a.isWide() && !b.isWide() && scale <= wordDigits {
 		if n, ok := multiplyWords(a.n, b.n); ok {
-			return Value{kind: kind, n: n, extra: scale}
+			return newValue(kind, n, scale)
 		}
 	}
-	var x, y apd.Decimal
-	product := new(apd.Decimal)
-	if _, err := apd.BaseContext.Mul(product, a.toBig(&x), b.toBig(&y)); err != nil {
-		return Value{}
-	}
-	return fromBig(kind, product)
+	return computeWide(kind, apd.BaseContext.Mul, a, b)
 }
 
 func divideDecimals(a, b Value) Value {
 	if x, y, _, ok := align(a, b); ok && y != 0 {
 		for scale := int16(0); ok && scale <= wordDigits; scale++ {
 			if x%y == 0 {
-				return Value{kind: term.Decimal, n: x / y, extra: scale}
+				return newValue(term.Decimal, x/y, scale)
 			}
 			x, ok = multiplyWords(x, 10)
 		}
 	}
-	var x, y apd.Decimal
-	return quotient(a.toBig(&x), b.toBig(&y))
-}
-
-// quotient returns x/y: exact if its digits end, and else rounded to
-// quotientDigits places or significant digits, whichever keeps more.
-func quotient(x, y *apd.Decimal) Value {
-	// A quotient that ends has at most one more digit than x for each factor 2 or 5 of y.
-	context := apd.BaseContext
-	context.Precision = uint32(x.NumDigits()) + uint32(y.Coeff.BitLen())
-	context.Rounding = apd.RoundDown
-	q := new(apd.Decimal)
-	condition, err := context.Quo(q, x, y)
-	if err == nil && condition.Inexact() {
-		context.Precision = quotientDigits + uint32(max(q.NumDigits()+int64(q.Exponent), 0))
-		context.Rounding = apd.RoundHalfEven
-		_, err = context.Quo(q, x, y)
-	}
-	if err != nil {
-		return Value{}
-	}
-	return fromBig(term.Decimal, q)
+	return computeWide(term.Decimal, quotient, a, b)
 }
 
 func (v Value) negateDecimal() Value {
-	if v.big != nil {
-		return Value{kind: v.kind, big: new(apd.Decimal).Neg(v.big)}
+	if v.isWide() {
+		return multiplyDecimals(v.kind, v, Integer(-1))
 	}
-	return Value{kind: v.kind, n: -v.n, extra: v.extra}
+	return newValue(v.kind, -v.n, v.extra)
 }
 
-func (v Value) isNegativeDecimal() bool { return v.n < 0 || v.big != nil && v.big.Negative }
+// isNegativeDecimal holds for a wide number too, whose double has its sign in the same bit.
+func (v Value) isNegativeDecimal() bool { return v.n < 0 }
 
 // truncate returns the whole part of a decimal, with the given kind.
 func (v Value) truncate(kind term.Tag) Value {
-	if v.big == nil {
-		return Value{kind: kind, n: v.n / powersOfTen[v.extra]}
+	if !v.isWide() {
+		return newValue(kind, v.n/powersOfTen[v.extra], 0)
 	}
-	whole := new(apd.Decimal)
-	v.big.Modf(whole, nil)
-	return fromBig(kind, whole)
+	whole, _, _ := strings.Cut(string(v.appendDecimal(nil)), ".")
+	return parseDecimal(kind, whole)
 }
 
 func (v Value) floorDecimal() Value {

@@ -42,7 +42,7 @@ func parseDerived(text, datatype string) Value {
 	}
 	v := parseDecimal(term.Integer, text)
 	if !v.IsZero() && !allowed.contains(v) {
-		return Value{extra: illFormed}
+		return illFormedValue()
 	}
 	return v
 }

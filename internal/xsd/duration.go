@@ -51,11 +51,11 @@ func (d duration) value(kind term.Tag) Value {
 	case size.isNegative() || size.months > maxMonths || size.seconds > maxSeconds:
 		return Value{}
 	case kind == term.DayTimeDuration:
-		return Value{kind: kind, n: d.seconds, nanos: d.nanos}
+		return Value{n: d.seconds, details: details{kind: kind, nanos: d.nanos}}
 	case kind == term.YearMonthDuration:
-		return Value{kind: kind, n: d.months}
+		return newValue(kind, d.months, 0)
 	default:
-		return Value{kind: kind, text: string(d.append([]byte{byte(kind)}, kind)), keyed: true}
+		return Value{text: string(d.append([]byte{byte(kind)}, kind)), details: details{kind: kind, keyed: true}}
 	}
 }
 
@@ -113,7 +113,7 @@ func addDurations(a, b Value) Value {
 
 // durationAmount returns the seconds of a dayTimeDuration, or the months of a yearMonthDuration.
 func (v Value) durationAmount() Value {
-	return addDecimals(term.Decimal, Integer(v.n), Value{kind: term.Decimal, n: int64(v.nanos), extra: nanoDigits})
+	return addDecimals(term.Decimal, Integer(v.n), newValue(term.Decimal, int64(v.nanos), nanoDigits))
 }
 
 // durationOfRat rounds an amount to nanoseconds or to months, halves toward positive infinity.

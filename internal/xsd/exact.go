@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -26,12 +27,10 @@ func (v Value) Split(coefficient *big.Int) (exponent int) {
 		return exponent - 53 + zeros
 	case v.kind == term.DayTimeDuration:
 		return v.durationAmount().Split(coefficient)
-	case v.big != nil:
-		coefficient.Set(v.big.Coeff.MathBigInt())
-		if v.big.Negative {
-			coefficient.Neg(coefficient)
-		}
-		return int(v.big.Exponent)
+	case v.isWide():
+		whole, fraction, _ := strings.Cut(string(v.appendDecimal(nil)), ".")
+		coefficient.SetString(whole+fraction, 10)
+		return -len(fraction)
 	default:
 		coefficient.SetInt64(v.n)
 		return -int(v.extra)
@@ -57,17 +56,13 @@ func Ratio(kind term.Tag, numerator, denominator *big.Int) Value {
 	case term.DayTimeDuration:
 		return durationOfRat(kind, new(big.Rat).SetFrac(numerator, denominator))
 	}
-	var v Value
 	if numerator.BitLen() < 64 && denominator.BitLen() < 64 {
-		v = divideDecimals(Integer(numerator.Int64()), Integer(denominator.Int64()))
-	} else {
-		var x, y apd.BigInt
-		v = quotient(apd.NewWithBigInt(x.SetMathBigInt(numerator), 0), apd.NewWithBigInt(y.SetMathBigInt(denominator), 0))
-	}
-	if !v.IsZero() {
+		v := divideDecimals(Integer(numerator.Int64()), Integer(denominator.Int64()))
 		v.kind = kind
+		return v
 	}
-	return v
+	var x, y apd.BigInt
+	return compute(kind, quotient, apd.NewWithBigInt(x.SetMathBigInt(numerator), 0), apd.NewWithBigInt(y.SetMathBigInt(denominator), 0))
 }
 
 func floatingRatio(kind term.Tag, numerator, denominator *big.Int) Value {

@@ -13,7 +13,7 @@ func floating(kind term.Tag, f float64) Value {
 	if kind == term.Float {
 		f = float64(float32(f))
 	}
-	return Value{kind: kind, n: int64(math.Float64bits(f))}
+	return newValue(kind, int64(math.Float64bits(f)), 0)
 }
 
 func (v Value) float() float64 { return math.Float64frombits(uint64(v.n)) }
@@ -48,7 +48,7 @@ func parseFloating(kind term.Tag, text string) Value {
 		ok = exponent != ""
 	}
 	if (!ok || rest != "") && unsigned != "INF" && text != "NaN" {
-		return Value{extra: illFormed}
+		return illFormedValue()
 	}
 	f, _ := strconv.ParseFloat(text, bitSize(kind)) // out of range it is infinite, as in XML Schema
 	return floating(kind, f)
@@ -57,9 +57,9 @@ func parseFloating(kind term.Tag, text string) Value {
 // Float64 returns the double nearest to v, which must be a number.
 func (v Value) Float64() float64 {
 	switch {
-	case v.kind >= term.Float:
+	case v.isFloating() || v.isWide():
 		return v.float()
-	case v.big == nil && (v.extra == 0 || abs(v.n) <= 1<<53):
+	case v.extra == 0 || abs(v.n) <= 1<<53:
 		return float64(v.n) / float64(powersOfTen[v.extra]) // rounds only once
 	default:
 		return v.nearest(term.Double)
@@ -73,7 +73,7 @@ func (v Value) promote(kind term.Tag) float64 {
 		return v.Float64()
 	case v.isFloating():
 		return float64(float32(v.float()))
-	case v.big == nil && v.extra <= 10 && abs(v.n) <= 1<<24:
+	case !v.isWide() && v.extra <= 10 && abs(v.n) <= 1<<24:
 		return float64(float32(v.n) / float32(powersOfTen[v.extra])) // rounds only once
 	default:
 		return v.nearest(term.Float)

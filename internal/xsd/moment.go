@@ -29,7 +29,8 @@ func moment(kind term.Tag, reading time.Time, zone int16) Value {
 	if year := reading.Year(); year < -maxYear || year > maxYear {
 		return Value{}
 	}
-	v := Value{kind: kind, n: reading.Unix(), nanos: int32(reading.Nanosecond()), extra: zone}
+	v := newValue(kind, reading.Unix(), zone)
+	v.nanos = int32(reading.Nanosecond())
 	ofDay := (v.n%secondsPerDay + secondsPerDay) % secondsPerDay
 	switch kind {
 	case term.Date:
@@ -57,7 +58,7 @@ func (v Value) Reading() time.Time { return time.Unix(v.n+v.offset(), int64(v.na
 
 // Seconds returns the seconds on the clock of a dateTime, date or time, as an xsd:decimal.
 func (v Value) Seconds() Value {
-	return Value{kind: term.Decimal, n: int64(v.Reading().Second())*nanosPerSecond + int64(v.nanos), extra: nanoDigits}
+	return newValue(term.Decimal, int64(v.Reading().Second())*nanosPerSecond+int64(v.nanos), nanoDigits)
 }
 
 // Timezone returns the zone of a dateTime, date or time as an xsd:dayTimeDuration, if it has one.
@@ -65,7 +66,7 @@ func Timezone(v Value) Value {
 	if !v.isMoment() || v.extra == noZone {
 		return Value{}
 	}
-	return Value{kind: term.DayTimeDuration, n: v.offset()}
+	return newValue(term.DayTimeDuration, v.offset(), 0)
 }
 
 // TZ returns the zone of a dateTime, date or time as a string, which is empty if it has none.

@@ -2,6 +2,7 @@ package xsd
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/term"
@@ -74,6 +75,26 @@ func OrderByValue(a, b Value) int {
 	default:
 		return strings.Compare(a.text, b.text)
 	}
+}
+
+// Rank is a summary of v that settles most comparisons: if the ranks of two
+// values differ, [Order] agrees with them.
+func (v Value) Rank() uint64 {
+	class, place := classes[v.kind], 0.0
+	switch class {
+	case numbers:
+		if place = v.Float64(); math.IsNaN(place) {
+			place = math.Inf(1)
+		}
+	case dateTimes, dates, times:
+		place = float64(v.n) + float64(v.nanos)/nanosPerSecond
+	}
+	const classBits, sign = 4, 1 << 63
+	bits := math.Float64bits(place) | sign // which also makes the two zeros one
+	if place < 0 {
+		bits = ^bits
+	}
+	return uint64(class)<<(64-classBits) | bits>>classBits
 }
 
 // orderNumbers compares exact values, with NaN last. Promoting them, as Compare

@@ -65,6 +65,9 @@ func TestOrderByValueRanksEveryPair(t *testing.T) {
 			for _, a := range row {
 				for _, b := range other {
 					require.Equal(t, cmp.Compare(i, j), OrderByValue(a, b), "%s and %s", a.Key(), b.Key())
+					if i <= j {
+						require.LessOrEqual(t, a.Rank(), b.Rank(), "%s and %s", a.Key(), b.Key())
+					}
 					if found := Compare(a, b); found == Less || found == Greater {
 						require.Equal(t, relation(cmp.Compare(i, j)), found, "%s and %s", a.Key(), b.Key())
 					}

@@ -8,8 +8,7 @@ package xsd
 
 import (
 	"math"
-
-	"github.com/cockroachdb/apd/v3"
+	"strconv"
 
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -18,22 +17,34 @@ import (
 //
 // A parsed Value keeps its key, and with it its spelling and datatype. A
 // computed one has none, and is spelled as XPath casts it to a string.
+//
+// The compiler keeps a struct in registers only up to four words and four
+// fields, and a Value that passes either is several times slower to compare.
 type Value struct {
-	text string       // the key if keyed; else the text of a string
-	big  *apd.Decimal // an integer or decimal that n cannot hold; never changed
+	text string // the key if keyed; else the text of a string, or the digits of a wide number
 
 	// n is 0 or 1 for a boolean, the coefficient of an integer or decimal (never
-	// MinInt64), the float64 bits of a float or double, the seconds of a moment
-	// or a dayTimeDuration, or the months of a yearMonthDuration.
-	n     int64
+	// MinInt64), the float64 bits of a float, a double or a wide number, the seconds
+	// of a moment or a dayTimeDuration, or the months of a yearMonthDuration.
+	n int64
+	details
+}
+
+type details struct {
 	nanos int32 // from 0 to 999,999,999, added to the seconds in n
-	extra int16 // a decimal's digits after the point, a moment's zone, or illFormed
+	extra int16 // a decimal's digits after the point or wide, a moment's zone, or illFormed
 	kind  term.Tag
 	keyed bool
 }
 
+func newValue(kind term.Tag, n int64, extra int16) Value {
+	return Value{n: n, details: details{kind: kind, extra: extra}}
+}
+
 // illFormed marks a number or boolean whose lexical form is not one of its datatype's.
 const illFormed = 1
+
+func illFormedValue() Value { return newValue(term.None, 0, illFormed) }
 
 // MaxText is the most bytes in a string that is joined from others, since those can grow exponentially.
 const MaxText = 64 << 20
@@ -85,31 +96,31 @@ func parseBoolean(text string) Value {
 	case "false", "0":
 		return Boolean(false)
 	default:
-		return Value{extra: illFormed}
+		return illFormedValue()
 	}
 }
 
 // Boolean returns an xsd:boolean.
 func Boolean(b bool) Value {
 	if b {
-		return Value{kind: term.Boolean, n: 1}
+		return newValue(term.Boolean, 1, 0)
 	}
-	return Value{kind: term.Boolean}
+	return newValue(term.Boolean, 0, 0)
 }
 
 // Integer returns an xsd:integer.
 func Integer(n int64) Value {
 	if n == math.MinInt64 {
-		return Value{kind: term.Integer, big: apd.New(n, 0)}
+		return parseDecimal(term.Integer, strconv.FormatInt(n, 10))
 	}
-	return Value{kind: term.Integer, n: n}
+	return newValue(term.Integer, n, 0)
 }
 
 // Double returns an xsd:double.
 func Double(f float64) Value { return floating(term.Double, f) }
 
 // String returns an xsd:string.
-func String(text string) Value { return Value{kind: term.String, text: text} }
+func String(text string) Value { return Value{text: text, details: details{kind: term.String}} }
 
 // IsZero reports whether v is the zero Value.
 func (v Value) IsZero() bool { return v.kind == term.None }
@@ -187,7 +198,11 @@ func (v Value) appendCanonical(dst []byte) []byte {
 
 // computed returns a number, boolean or moment without the spelling it was parsed from.
 func (v Value) computed() Value {
-	v.text, v.keyed = "", false
+	digits := ""
+	if v.IsNumeric() && v.isWide() {
+		digits = v.digits()
+	}
+	v.text, v.keyed = digits, false
 	return v
 }
 
@@ -195,7 +210,7 @@ func (v Value) computed() Value {
 func (v Value) Truth() (holds, ok bool) {
 	switch v.kind {
 	case term.Boolean, term.Integer, term.Decimal:
-		return v.n != 0 || v.big != nil, true
+		return v.n != 0 || v.isWide(), true
 	case term.Float, term.Double:
 		return v.float() != 0 && !v.IsNaN(), true
 	case term.String, term.LangString:

@@ -95,7 +95,7 @@ func TestDateTimeIsInUTC(t *testing.T) {
 }
 
 func TestOrdinaryValuesAreSmallAndNeedNoAllocation(t *testing.T) {
-	assert.LessOrEqual(t, unsafe.Sizeof(Value{}), uintptr(40))
+	assert.LessOrEqual(t, unsafe.Sizeof(Value{}), uintptr(32))
 	limit := Integer(28)
 	for datatype, text := range map[string]string{
 		"integer": "42", "int": "42", "decimal": "28.125", "double": "2.85e1", "float": "28.5", "dateTime": "2026-01-01T00:00:10.5+01:00",
