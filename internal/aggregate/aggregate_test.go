@@ -48,7 +48,7 @@ func TestResults(t *testing.T) {
 		{"AVG", "PT2S^dayTimeDuration PT0S^dayTimeDuration PT0S^dayTimeDuration", "PT0.666666667S^dayTimeDuration"},
 		{"SUM", "PT1M^dayTimeDuration 1^integer", "_"},
 		{"GROUP_CONCAT", "b^string ^string a^string b^string", "|a|b|b^string"},
-		{"GROUP_CONCAT", "a^string 1^integer", "_"},
+		{"GROUP_CONCAT", "a^string 1^integer", "1|a^string"},
 		{"VARIANCE", "1^integer", "_"},
 		{"VARIANCE", "1000000000001^double 1000000000002^double 1000000000003^double", "1^double"},
 		{"STDDEV", "1^integer 3^integer 5^integer", "2^double"},

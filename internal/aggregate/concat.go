@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/store"
+	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/internal/xsd"
 )
 
@@ -18,7 +19,7 @@ type concat struct {
 }
 
 func (c *concat) Add(id store.ID, weight int64) {
-	if c.dict.Value(id).IsString() {
+	if c.dict.Key(id).Tag() > term.Blank { // it has a string form
 		c.counts.add(id, weight)
 	} else {
 		c.errors += weight

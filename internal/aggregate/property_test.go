@@ -118,10 +118,10 @@ func recompute(name string, values []xsd.Value) xsd.Value {
 func joined(values []xsd.Value) xsd.Value {
 	var parts []string
 	for _, v := range values {
-		if !v.IsString() {
+		if v.Key().Tag() <= term.Blank {
 			return xsd.Value{}
 		}
-		parts = append(parts, v.Text())
+		parts = append(parts, v.Key().Value())
 	}
 	return xsd.String(strings.Join(parts, "|"))
 }

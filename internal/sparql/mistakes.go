@@ -112,32 +112,11 @@ func nearest(word string, candidates []string) string {
 		if !isWord || max(len(word), len(candidate)) > 32 {
 			continue
 		}
-		if d := editDistance(strings.ToUpper(word), strings.ToUpper(candidate)); d < least {
+		if d := diag.EditDistance(strings.ToUpper(word), strings.ToUpper(candidate)); d < least {
 			best, least = candidate, d
 		}
 	}
 	return best
-}
-
-// editDistance counts the insertions, deletions, changes and swaps of bytes that turn a into b.
-func editDistance(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			switch {
-			case i == 0 || j == 0:
-				d[i][j] = i + j
-			case a[i-1] == b[j-1]:
-				d[i][j] = d[i-1][j-1]
-			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
-				d[i][j] = 1 + min(d[i-2][j-2], d[i-1][j], d[i][j-1])
-			default:
-				d[i][j] = 1 + min(d[i-1][j-1], d[i-1][j], d[i][j-1])
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }
 
 func plural(n int, noun string) string {
