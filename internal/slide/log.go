@@ -4,6 +4,8 @@
 package slide
 
 import (
+	"slices"
+
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
@@ -41,6 +43,8 @@ type Log struct {
 	base, first int // first is the number of the oldest element still held
 	tripleBase  int
 	last        entry
+
+	likeAbout, likeGraph []store.Triple
 }
 
 type entry struct {
@@ -63,25 +67,26 @@ func (l *Log) Append(t timestamp.Instant, e *syntax.Element) {
 	if l.Names {
 		next.name = l.dict.Constant(e.Name)
 	}
-	next.graph, next.end = l.intern(e.About), l.intern(e.Graph)
+	next.graph, next.end = l.intern(e.About, &l.likeAbout), l.intern(e.Graph, &l.likeGraph)
 	if next.graphed = l.last.graphed + len(e.Graph); t != l.last.time {
 		next.rank++
 	}
 	l.entries, l.last = append(l.entries, next), next
 }
 
-// intern returns the number of the triple after the last.
-func (l *Log) intern(triples []term.Triple) int {
-	var subject term.Key
-	var ids store.Triple
+// intern returns the number of the triple after the last. Elements tend to be
+// alike, so each term is first compared with the one in its place in like, the previous element.
+func (l *Log) intern(triples []term.Triple, like *[]store.Triple) int {
+	if len(*like) < len(triples) {
+		*like = slices.Grow(*like, len(triples))[:len(triples)]
+	}
+	var subject store.ID
 	for i := range triples {
-		t := &triples[i]
-		if t.Subject != subject {
-			subject, ids[0] = t.Subject, l.dict.Intern(t.Subject)
-		}
-		ids[1], ids[2] = l.dict.Intern(t.Predicate), l.dict.Intern(t.Object)
+		t, ids := &triples[i], &(*like)[i]
+		subject = l.dict.InternLike(t.Subject, subject)
+		*ids = store.Triple{subject, l.dict.InternLike(t.Predicate, ids[1]), l.dict.InternLike(t.Object, ids[2])}
 		l.dict.HoldAll(ids[:], 1)
-		l.triples = append(l.triples, ids)
+		l.triples = append(l.triples, *ids)
 	}
 	return l.tripleBase + len(l.triples)
 }

@@ -21,6 +21,8 @@ type Bag struct {
 	// Most keys have one row, and then one lookup finds both.
 	heads  hashIndex // the first row of each chain, by its key
 	others hashIndex // the remaining rows, by all their columns
+	// direct, if not nil, does the work of heads for a key of one column.
+	direct *Direct[Place]
 }
 
 // A Place is where a [Bag] keeps a row: a small positive number, which is
@@ -38,6 +40,15 @@ func NewBag(width int) *Bag { return NewKeyed(width, width) }
 // NewKeyed returns an empty bag whose key is the first keys columns.
 func NewKeyed(width, keys int) *Bag {
 	return &Bag{width: width, keys: keys, cells: make([]ID, width), links: make([]link, 1)}
+}
+
+// NewIndex is like [NewKeyed] for a bag that lives long and is never cleared, which can be searched faster.
+func NewIndex(width, keys int) *Bag {
+	b := NewKeyed(width, keys)
+	if keys == 1 {
+		b.direct = NewDirect[Place](1)
+	}
+	return b
 }
 
 func hashIDs(ids []ID) uint32 {
@@ -61,7 +72,29 @@ func (b *Bag) Row(at Place) []ID {
 func (b *Bag) Count(at Place) int64 { return b.links[at].count }
 
 // First returns the first row with the given key, or 0.
-func (b *Bag) First(key []ID) Place { return b.lookup(&b.heads, hashIDs(key), key) }
+func (b *Bag) First(key []ID) Place {
+	if b.direct == nil {
+		return b.lookup(&b.heads, hashIDs(key), key)
+	}
+	if head := b.direct.Peek(key[0]); head != nil {
+		return head[0]
+	}
+	return 0
+}
+
+// setHead replaces the first row of a key's chain. Either may be 0.
+func (b *Bag) setHead(key []ID, old, head Place) {
+	switch {
+	case b.direct != nil:
+		b.direct.At(key[0])[0] = head
+	case old == 0:
+		b.heads.insert(hashIDs(key), uint32(head))
+	case head == 0:
+		b.heads.remove(hashIDs(key), uint32(old))
+	default:
+		b.heads.slots[b.heads.locate(hashIDs(key), uint32(old))].item = uint32(head)
+	}
+}
 
 // Next returns the following row with the same key, or 0.
 func (b *Bag) Next(at Place) Place { return b.links[at].next }
@@ -87,17 +120,17 @@ func (b *Bag) lookup(index *hashIndex, hash uint32, prefix []ID) Place {
 // Add changes a row's count by a weight that is not zero. It returns the row's
 // place and its new count; if that is zero, the place is the one it had.
 func (b *Bag) Add(row []ID, weight int64) (Place, int64) {
-	hash := hashIDs(row[:b.keys])
-	head := b.lookup(&b.heads, hash, row[:b.keys])
+	key := row[:b.keys]
+	head := b.First(key)
 	switch {
 	case head == 0:
 		at := b.store(row, link{count: weight})
-		b.heads.insert(hash, uint32(at))
+		b.setHead(key, 0, at)
 		return at, weight
 	case slices.Equal(b.Row(head)[b.keys:], row[b.keys:]):
 		count := b.links[head].count + weight
 		if b.links[head].count = count; count == 0 {
-			b.removeHead(head, hash)
+			b.removeHead(key, head)
 		}
 		return head, count
 	default:
@@ -108,13 +141,12 @@ func (b *Bag) Add(row []ID, weight int64) (Place, int64) {
 // Adjust changes the count at a place, which must not come to zero.
 func (b *Bag) Adjust(at Place, weight int64) { b.links[at].count += weight }
 
-func (b *Bag) removeHead(head Place, hash uint32) {
-	if next := b.links[head].next; next != 0 {
+func (b *Bag) removeHead(key []ID, head Place) {
+	next := b.links[head].next
+	if next != 0 {
 		b.others.remove(hashIDs(b.Row(next)), uint32(next))
-		b.heads.slots[b.heads.locate(hash, uint32(head))].item = uint32(next)
-	} else {
-		b.heads.remove(hash, uint32(head))
 	}
+	b.setHead(key, head, next)
 	b.release(head)
 }
 

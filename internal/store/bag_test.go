@@ -13,10 +13,10 @@ import (
 
 func TestBagAgreesWithAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for keys := range 4 {
-		bag, model := NewKeyed(3, keys), map[Triple]int64{}
+	for _, bag := range []*Bag{NewKeyed(3, 0), NewKeyed(3, 1), NewKeyed(3, 2), NewBag(3), NewIndex(3, 1)} {
+		keys, model := bag.keys, map[Triple]int64{}
 		for step := range 20000 {
-			row := Triple{ID(random.IntN(5)), ID(random.IntN(4)), ID(random.IntN(3))}
+			row := Triple{ID(100 * random.IntN(5)), ID(random.IntN(4)), ID(random.IntN(3))}
 			weight := int64(1 - 2*random.IntN(2))
 			if model[row] != 0 && random.IntN(2) == 0 {
 				weight = -model[row]
@@ -39,7 +39,7 @@ func TestBagAgreesWithAMap(t *testing.T) {
 				}
 			}
 			require.Zero(t, chain)
-			if step%5000 == 4999 {
+			if step%5000 == 4999 && bag.direct == nil {
 				bag.Clear()
 				clear(model)
 			}

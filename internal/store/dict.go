@@ -77,6 +77,14 @@ func (d *Dict) Intern(key term.Key) ID {
 	return id
 }
 
+// InternLike is [Dict.Intern] for a term that may well have the ID guess, which then spares hashing it.
+func (d *Dict) InternLike(key term.Key, guess ID) ID {
+	if d.entries[guess].key == key {
+		return guess
+	}
+	return d.Intern(key)
+}
+
 // take returns the index of an unused item, from the free list or by adding one.
 func take[I ~uint32, T any](free *[]I, items *[]T) I {
 	if n := len(*free); n > 0 {
