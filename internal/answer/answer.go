@@ -21,13 +21,15 @@ import (
 type Answerer struct {
 	// Reads says what it needs of each source.
 	Reads []plan.Reads
-	// Observed is nil with the snapshot evaluator.
+	// Plan and Observed are nil with the snapshot evaluator.
+	Plan     *plan.Top
 	Observed *incremental.Observations
 
 	query   plan.Query
 	dict    *store.Dict
 	context *expr.Context
-	sources []store.Feed
+	sources []store.Tee
+	windows incremental.Windows
 
 	// Each evaluation calls just one of these: the whole answer in order, or its change.
 	rows    func() *store.Rows
@@ -42,6 +44,10 @@ type Options struct {
 	Scope string
 	// Snapshot evaluates everything afresh each time, which is slow and is the definition.
 	Snapshot bool
+	// Peer, if set, is an answerer whose windows change exactly as this one's do, and whose operators it may share.
+	Peer *Answerer
+	// Profile, if set, measures the operators.
+	Profile *incremental.Profile
 }
 
 // New compiles a query.
@@ -53,7 +59,7 @@ func New(q plan.Query, dict *store.Dict, options Options) (*Answerer, error) {
 	differences := q.Operator != sparql.RStream
 	ordered := q.Form == sparql.Select && len(plan.ModifiersOf(q.Body).Keys) > 0
 	byChange := q.Form == sparql.Ask || differences && !ordered && q.Form != sparql.Describe
-	if err := a.compile(options.Snapshot, byChange); err != nil {
+	if err := a.compile(options, byChange); err != nil {
 		return nil, err
 	}
 	switch {
@@ -71,43 +77,57 @@ func New(q plan.Query, dict *store.Dict, options Options) (*Answerer, error) {
 	return a, nil
 }
 
-func (a *Answerer) compile(fromSnapshots, byChange bool) error {
-	q := a.query
-	var source func(int) store.Feed
-	switch {
-	case fromSnapshots:
-		e, err := snapshot.New(q, q.Body, q.Vars, a.context, nil)
-		if err != nil {
-			return err
-		}
-		rows := &store.Rows{Width: len(q.Vars)}
-		a.rows = func() *store.Rows {
-			rows.Clear()
-			e.Evaluate(func(row []store.ID) { rows.Append(row, 1) })
-			return rows
-		}
-		source, a.changes = func(i int) store.Feed { return e.Source(i) }, newHistory(a.dict, a.rows).step
-	case byChange:
-		e, err := incremental.NewChanges(q, plan.Build(q), a.context)
-		if err != nil {
-			return err
-		}
-		source, a.changes, a.Observed = e.Source, e.Evaluate, &e.Observations
-	default:
-		e, err := incremental.NewAnswers(q, plan.Build(q), a.context)
-		if err != nil {
-			return err
-		}
-		source, a.rows, a.Observed = e.Source, e.Evaluate, &e.Observations
+func (a *Answerer) compile(options Options, byChange bool) error {
+	if options.Snapshot {
+		return a.compileSnapshot()
 	}
-	for i := range a.Reads {
-		a.sources = append(a.sources, source(i))
+	shared := incremental.Options{Profile: options.Profile}
+	if options.Peer != nil {
+		shared.Windows = options.Peer.windows
+	}
+	var source func(int) store.Feed
+	if a.Plan = plan.Build(a.query); byChange {
+		e, err := incremental.NewChanges(a.query, a.Plan, a.context, shared)
+		if err != nil {
+			return err
+		}
+		source, a.changes, a.Observed, a.windows = e.Source, e.Evaluate, &e.Observations, e.Windows()
+	} else {
+		e, err := incremental.NewAnswers(a.query, a.Plan, a.context, shared)
+		if err != nil {
+			return err
+		}
+		source, a.rows, a.Observed, a.windows = e.Source, e.Evaluate, &e.Observations, e.Windows()
+	}
+	a.sources = make([]store.Tee, len(a.Reads))
+	for i := range a.sources {
+		if i == 0 || options.Peer == nil {
+			a.sources[i] = store.Tee{source(i)}
+		}
 	}
 	return nil
 }
 
-// Source returns where the changes to a source go. Sources are numbered as in package plan.
-func (a *Answerer) Source(source int) store.Feed { return a.sources[source] }
+func (a *Answerer) compileSnapshot() error {
+	e, err := snapshot.New(a.query, a.query.Body, a.query.Vars, a.context, nil)
+	if err != nil {
+		return err
+	}
+	rows := &store.Rows{Width: len(a.query.Vars)}
+	a.rows = func() *store.Rows {
+		rows.Clear()
+		e.Evaluate(func(row []store.ID) { rows.Append(row, 1) })
+		return rows
+	}
+	a.changes = newHistory(a.dict, a.rows).step
+	for i := range a.Reads {
+		a.sources = append(a.sources, store.Tee{e.Source(i)})
+	}
+	return nil
+}
+
+// Source returns where the changes to a source go, beside where those of its peer do. Sources are numbered as in package plan.
+func (a *Answerer) Source(source int) store.Tee { return a.sources[source] }
 
 // Evaluate returns what the query emits now: the rows of SELECT, the triples of
 // CONSTRUCT or DESCRIBE, or for ASK at most one row with a boolean. They are

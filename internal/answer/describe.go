@@ -13,7 +13,7 @@ import (
 func (a *Answerer) describe() func() *store.Rows {
 	data := store.NewDataset()
 	for i := range a.sources {
-		a.Reads[i].All, a.sources[i] = true, store.Tee{a.sources[i], store.DefaultOnly{Feed: data}}
+		a.Reads[i].All, a.sources[i] = true, append(a.sources[i], store.DefaultOnly{Feed: data})
 	}
 	var constants []store.ID
 	var columns []int

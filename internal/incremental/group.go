@@ -35,7 +35,7 @@ type group struct {
 }
 
 func (c *circuit) group(n *plan.Group, columns []string, out sink) {
-	g := &grouping{dict: c.dict, keys: len(n.Keys), index: store.NewBag(len(n.Keys)), empty: c.observeGroup(n)}
+	g := &grouping{dict: c.dict, keys: len(n.Keys), index: store.NewIndex(len(n.Keys), len(n.Keys)), empty: c.observeGroup(n)}
 	in, yields := n.Keys, slices.Clone(n.Keys)
 	for _, a := range n.Aggregates {
 		column := -1
@@ -50,7 +50,8 @@ func (c *circuit) group(n *plan.Group, columns []string, out sink) {
 		g.touch(nil, 1) // the one group exists even with no rows
 	}
 	c.build(n.In, in, g.add)
-	c.flushes = append(c.flushes, g.flush)
+	c.stores(g.index.Len)
+	c.onFlush(g.flush)
 }
 
 // touch changes the count of a group, marks it dirty and returns it.

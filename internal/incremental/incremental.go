@@ -33,19 +33,42 @@ type circuit struct {
 	flushes []func() // each operator after those that feed it
 	err     error    // the first met in building
 
+	profile  *Profile
+	building *Measure // of the operator being built, if there is a profile
+	gauges   []func()
+
 	Observations
 }
 
-func newCircuit(q plan.Query, context *expr.Context) *circuit {
-	c := &circuit{query: q, dict: context.Dict, context: context}
+// Options are what a circuit has in common with others.
+type Options struct {
+	// Windows may be nil, or those of a circuit that gets the same changes to its windows at the same times.
+	Windows Windows
+	Profile *Profile
+}
+
+// Windows are the operators that read a query's windows.
+type Windows []*router
+
+func newCircuit(q plan.Query, context *expr.Context, options Options) *circuit {
+	c := &circuit{query: q, dict: context.Dict, context: context, profile: options.Profile}
 	for range len(q.Windows) + 1 {
-		c.sources = append(c.sources, &router{})
+		c.sources = append(c.sources, &router{stars: map[string]*star{}})
 	}
+	copy(c.sources[1:], options.Windows)
 	return c
 }
 
+// Windows returns what another circuit can share. Changes to those are then fed to just one of the two.
+func (c *circuit) Windows() Windows { return c.sources[1:] }
+
 // Source returns where the changes to one of the query's sources go.
-func (c *circuit) Source(source int) store.Feed { return c.sources[source] }
+func (c *circuit) Source(source int) store.Feed {
+	if c.profile != nil {
+		return timed{c.sources[source], c.profile}
+	}
+	return c.sources[source]
+}
 
 func (c *circuit) start() error {
 	if c.err == nil {
@@ -60,6 +83,9 @@ func (c *circuit) flush() {
 	for _, flush := range c.flushes {
 		flush()
 	}
+	for _, gauge := range c.gauges {
+		gauge()
+	}
 }
 
 // Answers gives the whole answer at each evaluation.
@@ -69,14 +95,19 @@ type Answers struct {
 }
 
 // NewAnswers builds the operators of a plan.
-func NewAnswers(q plan.Query, root *plan.Top, context *expr.Context) (*Answers, error) {
-	c := newCircuit(q, context)
+func NewAnswers(q plan.Query, root *plan.Top, context *expr.Context, options Options) (*Answers, error) {
+	c := newCircuit(q, context, options)
+	_, done := c.measured(root, nil)
+	defer done()
 	return &Answers{c, c.top(root, nil, nil)}, c.start()
 }
 
 // Evaluate returns the answer, in order. It is valid until a source changes.
 func (a *Answers) Evaluate() *store.Rows {
 	a.flush()
+	if a.profile != nil {
+		a.profile.Operators[a.top.node].Rows += int64(a.top.answer.Len)
+	}
 	return &a.top.answer
 }
 
@@ -87,8 +118,8 @@ type Changes struct {
 }
 
 // NewChanges builds the operators of a plan.
-func NewChanges(q plan.Query, root *plan.Top, context *expr.Context) (*Changes, error) {
-	c := &Changes{newCircuit(q, context), store.NewBag(len(root.Vars)), store.NewBag(len(root.Vars))}
+func NewChanges(q plan.Query, root *plan.Top, context *expr.Context, options Options) (*Changes, error) {
+	c := &Changes{newCircuit(q, context, options), store.NewBag(len(root.Vars)), store.NewBag(len(root.Vars))}
 	var node plan.Node = root
 	if root.Offset == 0 && root.Limit < 0 && !root.Distinct {
 		node = root.In // a change has no order
@@ -108,7 +139,11 @@ func (c *Changes) Evaluate() *store.Bag {
 // build makes the operators that send node's solutions to out. Each row has
 // exactly the given columns, so what nothing reads is never carried or stored.
 func (c *circuit) build(node plan.Node, columns []string, out sink) {
+	out, done := c.measured(node, out)
+	defer done()
 	switch n := node.(type) {
+	case *plan.Star:
+		c.star(n.Arms, columns, out)
 	case *plan.Scan:
 		c.scan(n, columns, out)
 	case *plan.Names:

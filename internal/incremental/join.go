@@ -70,6 +70,7 @@ func (c *circuit) join(n *plan.Join, columns []string, out sink) {
 		o := c.newOuter(j, n, columns)
 		onLeft, onRight = o.fromLeft, o.fromRight
 	}
+	c.stores(func() int { return j.left.rows.Len() + j.right.rows.Len() })
 	c.build(left, j.left.columns, onLeft)
 	c.build(right, j.right.columns, onRight)
 }
@@ -78,7 +79,10 @@ func (c *circuit) join(n *plan.Join, columns []string, out sink) {
 func (c *circuit) prepare(s *side, node plan.Node, needed []string, keys int, merged []string) plan.Node {
 	vars := node.Columns().Vars
 	s.columns = plan.Without(needed, plan.Without(needed, vars))
-	s.rows, s.moves = store.NewKeyed(len(s.columns), keys), moves(merged, s.columns)
+	s.rows, s.moves = store.NewIndex(len(s.columns), keys), moves(merged, s.columns)
+	if arm, ok := plan.ArmOf(node); ok && arm.Source > 0 {
+		return node // as a star, other queries can share it
+	}
 	if d, ok := node.(*plan.Distinct); ok && len(s.columns) == len(vars) {
 		s.repeated = c.observeRepeats(d)
 		return d.In

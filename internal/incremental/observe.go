@@ -48,12 +48,16 @@ func (o *Observations) observeRepeats(n *plan.Distinct) *bool {
 		in = filter.In
 	}
 	if scan, ok := in.(*plan.Scan); ok {
-		if o.repeats == nil {
-			o.repeats = map[*plan.Scan]*bool{}
-		}
-		o.repeats[scan] = repeated
+		o.observeScan(scan, repeated)
 	}
 	return repeated
+}
+
+func (o *Observations) observeScan(scan *plan.Scan, repeated *bool) {
+	if o.repeats == nil {
+		o.repeats = map[*plan.Scan]*bool{}
+	}
+	o.repeats[scan] = repeated
 }
 
 func (o *Observations) observeGroup(n *plan.Group) *bool {

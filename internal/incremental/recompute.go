@@ -38,7 +38,8 @@ func (c *circuit) recompute(n *plan.Recompute, columns []string, out sink) {
 			c.sources[source].datasets = append(c.sources[source].datasets, part)
 		}
 	}
-	c.flushes = append(c.flushes, r.flush)
+	c.stores(func() int { return r.emitted.Len() })
+	c.onFlush(r.flush)
 }
 
 func (r *recomputation) flush() {

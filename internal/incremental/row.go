@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/store"
 )
 
@@ -11,15 +12,25 @@ import (
 
 func (c *circuit) filter(n *plan.Filter, columns []string, out sink) {
 	wide := plan.With(columns, plan.ExprVars(n.Condition)...)
-	condition, outcomes := c.compile(n.Condition, wide), c.observeFilter(n.Condition)
+	holds := c.test(n.Condition, wide)
 	c.build(n.In, wide, func(row []store.ID, weight int64) {
-		c.context.Row = row
-		holds, ok := condition.Test(c.context)
-		outcomes.note(ok)
-		if holds && ok {
+		if holds(row) {
 			out(row[:len(columns)], weight)
 		}
 	})
+}
+
+// A test reports whether a condition holds for a row.
+type test func(row []store.ID) bool
+
+func (c *circuit) test(e sparql.Expr, columns []string) test {
+	condition, outcomes, context := c.compile(e, columns), c.observeFilter(e), c.context
+	return func(row []store.ID) bool {
+		context.Row = row
+		holds, ok := condition.Test(context)
+		outcomes.note(ok)
+		return holds && ok
+	}
 }
 
 // extend holds each value that it computes, once for each copy of the row.
@@ -41,8 +52,13 @@ func (c *circuit) extend(n *plan.Extend, columns []string, out sink) {
 }
 
 func (c *circuit) distinct(n *plan.Distinct, columns []string, out sink) {
+	if _, ok := plan.ArmOf(n); ok {
+		c.star([]plan.Node{n}, columns, out)
+		return
+	}
 	wide := plan.With(columns, n.Vars...)
 	seen, repeated := store.NewBag(len(wide)), c.observeRepeats(n)
+	c.stores(seen.Len)
 	c.build(n.In, wide, func(row []store.ID, weight int64) {
 		_, count := seen.Add(row, weight)
 		if change := store.Presence(count, weight); change != 0 {

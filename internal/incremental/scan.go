@@ -13,13 +13,30 @@ import (
 type router struct {
 	unnamed, named scans
 	names          []*scan
+	stars          map[string]*star // by their predicates
 	// datasets belong to recomputed subtrees.
 	datasets []store.Feed
 }
 
 type scans struct {
-	byPredicate [][]*scan // indexed by ID: the query's constants are interned first, so their IDs are small
+	byPredicate []route // indexed by ID: the query's constants are interned first, so their IDs are small
 	any         []*scan
+}
+
+// A route is where the triples of one predicate go.
+type route struct {
+	arms  []armOf
+	scans []*scan
+}
+
+type armOf struct {
+	star   *star
+	number int
+}
+
+func (s *scans) route(predicate store.ID) *route {
+	s.byPredicate = append(s.byPredicate, make([]route, max(0, int(predicate)+1-len(s.byPredicate)))...)
+	return &s.byPredicate[predicate]
 }
 
 // A quad is a triple and then its graph.
@@ -47,7 +64,11 @@ func (r *router) Triples(graph store.ID, triples []store.Triple, weight int64) {
 	for _, t := range triples {
 		q := quad{t[0], t[1], t[2], graph}
 		if int(t[1]) < len(s.byPredicate) {
-			for _, scan := range s.byPredicate[t[1]] {
+			route := &s.byPredicate[t[1]]
+			for _, a := range route.arms {
+				a.star.change(a.number, t[0], t[2], weight)
+			}
+			for _, scan := range route.scans {
 				scan.match(&q, weight)
 			}
 		}
@@ -111,9 +132,8 @@ func (c *circuit) scan(n *plan.Scan, columns []string, out sink) {
 		s.any = append(s.any, c.newScan([4]bgp.Node{p.Subject, p.Predicate, p.Object, n.Graph}, columns, out))
 		return
 	}
-	id := int(c.dict.Constant(term.Encode(p.Predicate.Term)))
-	s.byPredicate = append(s.byPredicate, make([][]*scan, max(0, id+1-len(s.byPredicate)))...)
-	s.byPredicate[id] = append(s.byPredicate[id], c.newScan([4]bgp.Node{p.Subject, {}, p.Object, n.Graph}, columns, out))
+	route := s.route(c.dict.Constant(term.Encode(p.Predicate.Term)))
+	route.scans = append(route.scans, c.newScan([4]bgp.Node{p.Subject, {}, p.Object, n.Graph}, columns, out))
 }
 
 func (c *circuit) names(n *plan.Names, columns []string, out sink) {

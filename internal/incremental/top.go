@@ -35,7 +35,8 @@ func (c *circuit) top(n *plan.Top, columns []string, out sink) *top {
 		t.out = rearranged(n.Vars, columns, out)
 	}
 	c.build(n.In, in, func(row []store.ID, weight int64) { t.pending.Add(row, weight) })
-	c.flushes = append(c.flushes, t.flush)
+	c.stores(t.rows.Len)
+	c.onFlush(t.flush)
 	return t
 }
 

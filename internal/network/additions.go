@@ -29,17 +29,18 @@ func (in *Input) AddStatic(triples []term.Triple) {
 		}
 	}
 	streams := []string{in.Stream}
-	for _, s := range n.sorted {
-		if !slices.ContainsFunc(s.Windows, func(w *sparql.Window) bool { return slices.Contains(streams, w.Stream) }) {
+	for _, c := range n.sorted {
+		if !slices.ContainsFunc(c.declared, func(w *sparql.Window) bool { return slices.Contains(streams, w.Stream) }) {
 			continue
 		}
-		streams = append(streams, s.Name)
 		after := in.Frontier()
-		if slices.ContainsFunc(s.Windows, func(w *sparql.Window) bool { return w.Stream == in.Stream && slide.Spec(w.Spec).Waits() }) {
+		if slices.ContainsFunc(c.declared, func(w *sparql.Window) bool { return w.Stream == in.Stream && slide.Spec(w.Spec).Waits() }) {
 			after = after.Add(-1)
 		}
-		s.additions = append(s.additions, addition{after, ids})
-		s.schedule.Touch(after)
+		for _, s := range c.statements {
+			s.additions, streams = append(s.additions, addition{after, ids}), append(streams, s.Name)
+		}
+		c.schedule.Touch(after)
 	}
 }
 

@@ -45,16 +45,16 @@ func (n *Network) input(w *sparql.Window) *Input {
 	return n.Inputs[at]
 }
 
-func (in *Input) attach(s *Statement, i int) {
+func (in *Input) attach(c *cohort, i int) {
 	var track framing.Track
-	if by := s.Windows[i].By; by != "" {
+	if by := c.declared[i].By; by != "" {
 		track = framing.Track{term.Make(term.IRI, by)}
 	}
 	at := slices.IndexFunc(in.Tracks, func(other framing.Track) bool { return slices.Equal(other, track) })
 	if at < 0 {
 		at, in.Tracks, in.logs = len(in.Tracks), append(in.Tracks, track), append(in.logs, slide.NewLog(in.network.dict))
 	}
-	in.Reads.Include(s.open(i, in.logs[at], slide.Spec(s.Windows[i].Spec)))
+	in.Reads.Include(c.open(i, in.logs[at], slide.Spec(c.declared[i].Spec)))
 }
 
 func (in *Input) sequence(track int) *order.Sequence {

@@ -10,7 +10,9 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/expr"
+	"github.com/rdfstream/rsp/internal/incremental"
 	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/syntax"
@@ -27,6 +29,8 @@ type Options struct {
 	StopAtEnd bool
 	// Snapshot answers each evaluation afresh, which is slow and is the definition.
 	Snapshot bool
+	// Clock, if set, is a monotonic clock with which the operators are measured for [Network.Explain].
+	Clock func() time.Duration
 }
 
 // A Result is what one evaluation emitted. It is valid only during the call that passes it, but its terms may be kept.
@@ -50,8 +54,9 @@ type Network struct {
 	program *sparql.Program
 	options Options
 	dict    *store.Dict
-	sorted  []*Statement // each after those that it reads
+	sorted  []*cohort // each after those that it reads
 	static  static
+	profile *incremental.Profile
 	// unit is what the inputs' timestamps count if they are integers, and else 0.
 	unit time.Duration
 }
@@ -59,6 +64,9 @@ type Network struct {
 // New compiles a program. Its errors are mistakes in the program.
 func New(program *sparql.Program, options Options) (*Network, error) {
 	n := &Network{program: program, options: options, dict: store.NewDict(), Prefixes: write.NewPrefixes(term.WithWellKnown(program.Prefixes))}
+	if options.Clock != nil {
+		n.profile = incremental.NewProfile(options.Clock)
+	}
 	for i, query := range program.Statements {
 		s, err := n.newStatement(plan.Query{Query: query, File: program.File, Functions: options.Functions}, fmt.Sprintf("q%d", i+1))
 		if err != nil {
@@ -67,44 +75,45 @@ func New(program *sparql.Program, options Options) (*Network, error) {
 		n.Statements = append(n.Statements, s)
 	}
 	for _, s := range n.Statements {
-		if err := n.connect(s, nil); err != nil {
+		if err := n.connect(s.cohort, nil); err != nil {
 			return nil, err
 		}
 	}
 	return n, nil
 }
 
-// connect puts a statement's windows on their streams, after doing so for the statements that it reads.
-func (n *Network) connect(s *Statement, readers []*Statement) error {
-	if slices.Contains(n.sorted, s) {
+// connect puts a cohort's windows on their streams, after doing so for the statements that it reads.
+func (n *Network) connect(c *cohort, readers []*cohort) error {
+	if len(c.declared) == 0 || c.schedule != nil {
 		return nil
 	}
-	readers = append(readers, s)
-	for i, w := range s.Windows {
+	readers = append(readers, c)
+	for i, w := range c.declared {
 		at := slices.IndexFunc(n.Statements, func(other *Statement) bool { return other.Name == w.Stream })
 		if at < 0 {
-			n.input(w).attach(s, i)
+			n.input(w).attach(c, i)
 			continue
 		}
 		producer := n.Statements[at]
 		if err := n.checkProducer(producer, w, readers); err != nil {
 			return err
 		}
-		if err := n.connect(producer, readers); err != nil {
+		if err := n.connect(producer.cohort, readers); err != nil {
 			return err
 		}
-		producer.attach(s, i)
+		producer.attach(c, i)
 	}
-	s.start()
-	n.sorted = append(n.sorted, s)
+	c.schedule, n.sorted = slide.NewSchedule(c.windows), append(n.sorted, c)
 	return nil
 }
 
-func (n *Network) checkProducer(producer *Statement, w *sparql.Window, readers []*Statement) error {
+func (n *Network) checkProducer(producer *Statement, w *sparql.Window, readers []*cohort) error {
 	name := n.Prefixes.IRI(w.Stream)
 	switch {
-	case slices.Contains(readers, producer):
+	case slices.Contains(readers, producer.cohort):
 		return n.errorAt(w.StreamPos, "stream "+name+" depends on itself", "give the input and the results different names; statements may not form a cycle")
+	case len(producer.Windows) == 0:
+		return n.errorAt(w.StreamPos, name+" has no window, so its answer is not a stream", "give that query a window")
 	case !producer.Graphs():
 		return n.errorAt(w.StreamPos, "stream "+name+" has rows, and a window needs graphs", "make "+name+" a CONSTRUCT query")
 	case w.By != "" && w.By != term.GeneratedAtTime.Value():
@@ -120,8 +129,8 @@ func (n *Network) errorAt(pos diag.Pos, cause, remedy string) *diag.Error {
 
 // run makes all the evaluations that are due.
 func (n *Network) run() error {
-	for _, s := range n.sorted {
-		if err := s.run(); err != nil {
+	for _, c := range n.sorted {
+		if err := c.run(n.dict); err != nil {
 			return err
 		}
 	}

@@ -27,10 +27,10 @@ type Statement struct {
 	network  *Network
 	scope    string
 	answerer *answer.Answerer
-	watch    *watch
-	windows  []*slide.Window
-	schedule *slide.Schedule
-	derived  *slide.Log // of its results, if other statements read them
+	cohort   *cohort
+	probes   []*probe
+	waiting  waitingList // of the patterns outside WINDOW
+	derived  *slide.Log  // of its results, if other statements read them
 
 	// additions wait for the first evaluation that is to see them.
 	additions []addition
@@ -40,11 +40,18 @@ type Statement struct {
 }
 
 func (n *Network) newStatement(q plan.Query, scope string) (*Statement, error) {
-	answerer, err := answer.New(q, n.dict, answer.Options{Scope: scope, Snapshot: n.options.Snapshot})
+	c := n.cohortFor(q.Windows)
+	options := answer.Options{Scope: scope, Snapshot: n.options.Snapshot, Profile: n.profile}
+	if len(c.statements) > 0 {
+		options.Peer = c.statements[0].answerer
+	}
+	answerer, err := answer.New(q, n.dict, options)
 	if err != nil {
 		return nil, err
 	}
-	s := &Statement{Query: q, network: n, scope: scope, answerer: answerer, watch: newWatch(q, n.dict)}
+	s := &Statement{Query: q, network: n, scope: scope, answerer: answerer, cohort: c}
+	c.statements = append(c.statements, s)
+	s.watch()
 	s.table = results.Table{Stream: q.Name, Vars: q.Vars, Ask: q.Form == sparql.Ask}
 	if s.table.Ask {
 		s.table.Vars = nil
@@ -59,32 +66,17 @@ func (s *Statement) Graphs() bool { return s.Form == sparql.Construct || s.Form 
 // Read reports whether another statement reads this one's results.
 func (s *Statement) Read() bool { return s.derived != nil }
 
-func (s *Statement) source(source int) store.Feed {
-	return &watched{s.answerer.Source(source), s.watch.bySource[source]}
-}
-
-// open puts the i-th window on a log, and returns what it reads.
-func (s *Statement) open(i int, log *slide.Log, spec slide.Spec) plan.Reads {
-	var reads plan.Reads
-	reads.Include(s.answerer.Reads[i+1])
-	feed := s.source(i + 1)
-	if s.Windows[i].Default {
-		outside := s.answerer.Reads[0]
-		outside.Named = false
-		reads.Include(outside)
-		feed = store.Tee{feed, store.DefaultOnly{Feed: s.source(0)}}
-	}
-	reads.All = reads.All || spec.Kind == slide.Triples // each triple takes up room
-	s.windows = append(s.windows, log.Window(spec, feed, reads.Named))
-	return reads
+// outside returns where the changes to what lies outside WINDOW go.
+func (s *Statement) outside() store.Feed {
+	return append(store.Tee{&s.waiting}, s.answerer.Source(0)...)
 }
 
 // attach puts a reader's i-th window on this statement's results.
-func (s *Statement) attach(reader *Statement, i int) {
+func (s *Statement) attach(reader *cohort, i int) {
 	if s.derived == nil {
-		s.derived = slide.NewLog(s.network.dict)
+		s.derived, s.cohort.producers = slide.NewLog(s.network.dict), append(s.cohort.producers, s)
 	}
-	spec := slide.Spec(reader.Windows[i].Spec)
+	spec := slide.Spec(reader.declared[i].Spec)
 	// A stepped result at t sums up the time before t, so it belongs to the window that ends then.
 	if spec.Closed == slide.Unspecified && slices.ContainsFunc(s.Windows, func(w *sparql.Window) bool { return slide.Spec(w.Spec).Stepped() }) {
 		spec.Closed = slide.Right
@@ -92,31 +84,13 @@ func (s *Statement) attach(reader *Statement, i int) {
 	reader.open(i, s.derived, spec)
 }
 
-func (s *Statement) start() {
-	if len(s.windows) > 0 {
-		s.schedule = slide.NewSchedule(s.windows)
-	}
-}
-
-// run makes the statement's evaluations that are due.
-func (s *Statement) run() error {
-	if s.schedule == nil {
+func (s *Statement) evaluate(at slide.Evaluation) error {
+	s.applyAdditions(at.Time)
+	rows := s.answerer.Evaluate(at.Time)
+	if at.Partial && s.network.options.StopAtEnd {
 		return nil
 	}
-	for at, ok := s.schedule.Next(); ok; at, ok = s.schedule.Next() {
-		s.applyAdditions(at.Time)
-		rows := s.answerer.Evaluate(at.Time)
-		if !at.Partial || !s.network.options.StopAtEnd {
-			if err := s.emit(rows, at); err != nil {
-				return err
-			}
-		}
-		s.network.dict.Sweep()
-	}
-	if s.derived != nil {
-		s.derived.Progress = s.schedule.Progress()
-	}
-	return nil
+	return s.emit(rows, at)
 }
 
 func (s *Statement) emit(rows *store.Rows, at slide.Evaluation) error {

@@ -25,7 +25,7 @@ type static struct {
 func (st *static) attach(s *Statement, dict *store.Dict) {
 	st.reads.Include(s.answerer.Reads[0])
 	if len(s.From)+len(s.FromNamed) == 0 {
-		st.views = append(st.views, s.source(0))
+		st.views = append(st.views, s.outside())
 		return
 	}
 	ids := func(graphs []sparql.GraphName) (ids []store.ID) {
@@ -34,7 +34,7 @@ func (st *static) attach(s *Statement, dict *store.Dict) {
 		}
 		return ids
 	}
-	st.views = append(st.views, &view{s.source(0), ids(s.From), ids(s.FromNamed)})
+	st.views = append(st.views, &view{s.outside(), ids(s.From), ids(s.FromNamed)})
 }
 
 // A view is the dataset that FROM and FROM NAMED make of the named graphs.
@@ -85,10 +85,8 @@ func (n *Network) Change(name term.Key, t term.Triple, weight int64) {
 	// A triple that is taken away stays held, since a statement may not be evaluated before the next sweep.
 	n.dict.HoldAll(n.static.one[0][:], 1)
 	n.static.views.Triples(graph, n.static.one[:], weight)
-	for _, s := range n.sorted {
-		if s.schedule != nil {
-			s.schedule.Touch(timestamp.Min)
-		}
+	for _, c := range n.sorted {
+		c.schedule.Touch(timestamp.Min)
 	}
 }
 

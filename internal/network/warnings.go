@@ -43,7 +43,7 @@ func (n *Network) unbound(u plan.Unbound) *diag.Error {
 func (n *Network) Warnings() []*diag.Error {
 	var warnings []*diag.Error
 	for _, s := range n.Statements {
-		for _, use := range s.watch.unmatched() {
+		for _, use := range s.unmatchedUses() {
 			if s.Evaluations > 0 {
 				warnings = append(warnings, s.unmatched(use))
 			}

@@ -9,31 +9,25 @@ import (
 	"github.com/rdfstream/rsp/internal/term"
 )
 
-// A watch finds the triple patterns that nothing has matched. A pattern costs nothing once it has.
-type watch struct {
-	probes   []*probe
-	bySource []*[]*probe // those still unmatched
-}
-
+// A probe finds out whether anything matches a triple pattern. It costs nothing once something has.
 type probe struct {
 	plan.Use
 	want    store.Triple
 	matched bool
 }
 
-func newWatch(q plan.Query, dict *store.Dict) *watch {
-	w := &watch{}
-	for range len(q.Windows) + 1 {
-		w.bySource = append(w.bySource, new([]*probe))
-	}
-	for _, use := range q.Uses(q.Body) {
-		p := &probe{Use: use}
+// watch sets a probe for each of the statement's patterns.
+func (s *Statement) watch() {
+	for _, use := range s.Uses(s.Body) {
+		p, list := &probe{Use: use}, &s.waiting
 		for i, node := range use.Nodes() {
-			p.want[i] = dict.Constant(term.Encode(node.Term))
+			p.want[i] = s.network.dict.Constant(term.Encode(node.Term))
 		}
-		w.probes, *w.bySource[use.Source] = append(w.probes, p), append(*w.bySource[use.Source], p)
+		if use.Source > 0 {
+			list = &s.cohort.waiting[use.Source-1]
+		}
+		s.probes, *list = append(s.probes, p), append(*list, p)
 	}
-	return w
 }
 
 func (p *probe) admits(t store.Triple) bool {
@@ -42,14 +36,14 @@ func (p *probe) admits(t store.Triple) bool {
 	return agree(0, 1) && agree(0, 2) && agree(1, 2)
 }
 
-// unmatched returns the patterns that have matched in none of their sources.
-func (w *watch) unmatched() []plan.Use {
+// unmatchedUses returns the patterns that have matched in none of their sources.
+func (s *Statement) unmatchedUses() []plan.Use {
 	seen := map[sparql.TriplePattern]bool{}
-	for _, p := range w.probes {
+	for _, p := range s.probes {
 		seen[p.TriplePattern] = seen[p.TriplePattern] || p.matched
 	}
 	var uses []plan.Use
-	for _, p := range w.probes {
+	for _, p := range s.probes {
 		if !seen[p.TriplePattern] {
 			uses, seen[p.TriplePattern] = append(uses, p.Use), true
 		}
@@ -57,19 +51,17 @@ func (w *watch) unmatched() []plan.Use {
 	return uses
 }
 
-// watched shows the changes of a source to its unmatched patterns.
-type watched struct {
-	store.Feed
-	waiting *[]*probe
-}
+// A waitingList is the probes of one source that have not matched yet. It is a [store.Feed].
+type waitingList []*probe
 
-func (w *watched) Triples(graph store.ID, triples []store.Triple, weight int64) {
-	w.Feed.Triples(graph, triples, weight)
-	if len(*w.waiting) == 0 || weight < 0 {
+func (w *waitingList) Triples(graph store.ID, triples []store.Triple, weight int64) {
+	if len(*w) == 0 || weight < 0 {
 		return
 	}
-	*w.waiting = slices.DeleteFunc(*w.waiting, func(p *probe) bool {
+	*w = slices.DeleteFunc(*w, func(p *probe) bool {
 		p.matched = p.Named == (graph != 0) && slices.ContainsFunc(triples, func(t store.Triple) bool { return p.want.Admits(t) && p.admits(t) })
 		return p.matched
 	})
 }
+
+func (*waitingList) Name(store.ID, int64) {}

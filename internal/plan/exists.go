@@ -92,7 +92,7 @@ func (p *planner) correlatedFilters(op sparql.Op, outer []string) (sparql.Op, []
 // independent reports whether fixing outer variables in a node only selects among its solutions.
 func independent(node Node, outer []string) bool {
 	switch n := node.(type) {
-	case *Scan, *Names, *Values, *Distinct, *Union:
+	case *Scan, *Names, *Values, *Distinct, *Union, *Star:
 	case *Filter:
 		if !decides(n.In, ExprVars(n.Condition), outer) {
 			return false

@@ -113,6 +113,10 @@ func push(node Node, condition sparql.Expr) Node {
 		return newDistinct(push(n.In, condition))
 	case *Union:
 		return newUnion(push(n.Left, condition), push(n.Right, condition))
+	case *Star:
+		if star := n.pushIntoArm(condition); star != nil {
+			return star
+		}
 	case *Extend:
 		if !slices.Contains(vars, n.Var) {
 			return &Extend{n.Schema, push(n.In, condition), n.Var, n.Expr}

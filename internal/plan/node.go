@@ -163,6 +163,8 @@ func Inputs(node Node) []Node {
 		return []Node{n.Left, n.Right}
 	case *Union:
 		return []Node{n.Left, n.Right}
+	case *Star:
+		return n.Arms
 	case *Filter:
 		return []Node{n.In}
 	case *Extend:

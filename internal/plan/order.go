@@ -72,6 +72,8 @@ func (p *planner) order(j *joins) Node {
 	}
 	j.applyConditions()
 	slices.SortStableFunc(j.factors, func(a, b factor) int { return b.narrow - a.narrow })
+	j.gatherStars()
+	j.applyConditions()
 	for len(j.factors) > 1 {
 		a, b := j.bestPair()
 		j.factors[a] = p.merge(j.factors[a], j.factors[b])

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ import (
 type Printer struct {
 	Query    Query
 	Prefixes write.Prefixes
+	// Note, if set, returns a text to follow an operator's line.
+	Note func(Node) string
 	// hidden lists the made-up variables met so far, which are shown by number.
 	hidden []string
 }
@@ -27,10 +30,11 @@ func (p *Printer) Tree(root Node) string {
 }
 
 func (p *Printer) tree(b *strings.Builder, node Node, first, rest string) {
+	note := p.note(node)
 	if d, ok := node.(*Distinct); ok && isLeaf(d.In) {
-		node = d.In // that a graph is a set goes without saying
+		node, note = d.In, cmp.Or(note, p.note(d.In)) // that a graph is a set goes without saying
 	}
-	b.WriteString(first + p.line(node) + "\n")
+	b.WriteString(first + p.line(node) + note + "\n")
 	inputs := Inputs(node)
 	for i, in := range inputs {
 		if i < len(inputs)-1 {
@@ -39,6 +43,13 @@ func (p *Printer) tree(b *strings.Builder, node Node, first, rest string) {
 			p.tree(b, in, rest+"└─ ", rest+"   ")
 		}
 	}
+}
+
+func (p *Printer) note(node Node) string {
+	if p.Note == nil {
+		return ""
+	}
+	return p.Note(node)
 }
 
 func isLeaf(node Node) bool {
@@ -66,6 +77,8 @@ func (p *Printer) line(node Node) string {
 		return "filter " + p.expr(n.Condition)
 	case *Extend:
 		return "bind " + p.vars([]string{n.Var}) + " = " + p.expr(n.Expr)
+	case *Star:
+		return "star on " + p.vars(n.Vars[:1])
 	case *Union:
 		return "union"
 	case *Project:

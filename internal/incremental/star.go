@@ -1,0 +1,211 @@
+package incremental
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/store"
+	"github.com/rdfstream/rsp/internal/term"
+)
+
+// A star joins the triples of several predicates on their subject, as a set. It
+// keeps what it knows of a subject in one place, found by the subject's ID, and
+// stores no intermediate result.
+//
+// All the patterns of a source that have the same predicates share one star,
+// even in different queries. It stores a triple if any of them wants it.
+type star struct {
+	arms    []*arm
+	cells   *store.Direct[cell] // by subject, one for each arm
+	readers []*reader
+	row     []store.ID // the subject, then each arm's object
+	pair    [2]store.ID
+	size    int // the triples stored
+}
+
+// A cell is one object of a subject's. If it is empty, the subject has none.
+type cell struct {
+	object store.ID
+	copies int32
+}
+
+type arm struct {
+	demands []demand   // one for each reader
+	more    *store.Bag // the subjects' further objects
+	// repeated is set once a triple has had a second copy.
+	repeated bool
+}
+
+// A demand is what a pattern asks of a triple beyond its predicate.
+type demand struct {
+	object store.ID // or 0 for any
+	tests  []test   // of the subject and the object
+}
+
+func (d *demand) met(pair []store.ID) bool {
+	if d.object != 0 && d.object != pair[1] {
+		return false
+	}
+	for _, holds := range d.tests {
+		if !holds(pair) {
+			return false
+		}
+	}
+	return true
+}
+
+type reader struct {
+	// picky lists the arms of which it demands anything.
+	picky []int
+	out   sink
+}
+
+func (c *circuit) star(nodes []plan.Node, columns []string, out sink) {
+	arms := make([]plan.Arm, len(nodes))
+	for i, node := range nodes {
+		arms[i], _ = plan.ArmOf(node)
+	}
+	slices.SortStableFunc(arms, func(a, b plan.Arm) int {
+		return cmp.Compare(a.Pattern.Predicate.Term.Value(), b.Pattern.Predicate.Term.Value())
+	})
+	s, r := c.sharedStar(arms), &reader{}
+	vars := []string{arms[0].Pattern.Subject.Var}
+	for i, a := range arms {
+		d := demand{object: c.dict.Constant(term.Encode(a.Pattern.Object.Term))}
+		for _, condition := range a.Conditions {
+			d.tests = append(d.tests, c.test(condition, []string{vars[0], a.Pattern.Object.Var}))
+		}
+		if d.object != 0 || len(d.tests) > 0 {
+			r.picky = append(r.picky, i)
+		}
+		s.arms[i].demands, vars = append(s.arms[i].demands, d), append(vars, a.Pattern.Object.Var)
+		c.observeScan(a.Scan, &s.arms[i].repeated)
+	}
+	c.stores(func() int { return s.size })
+	r.out, s.readers = rearranged(vars, columns, out), append(s.readers, r)
+}
+
+// sharedStar returns the source's star for the predicates of arms.
+func (c *circuit) sharedStar(arms []plan.Arm) *star {
+	source, key := c.sources[arms[0].Source], ""
+	for _, a := range arms {
+		key += fmt.Sprintf("%q", a.Pattern.Predicate.Term.Value())
+	}
+	if s := source.stars[key]; s != nil {
+		return s
+	}
+	s := &star{cells: store.NewDirect[cell](len(arms)), row: make([]store.ID, 1+len(arms))}
+	source.stars[key] = s
+	for i, a := range arms {
+		s.arms = append(s.arms, &arm{more: store.NewIndex(2, 1)})
+		route := source.unnamed.route(c.dict.Constant(term.Encode(a.Pattern.Predicate.Term)))
+		route.arms = append(route.arms, armOf{s, i})
+	}
+	return s
+}
+
+// change takes a triple of the i-th arm's predicate.
+func (s *star) change(i int, subject, object store.ID, weight int64) {
+	s.pair = [2]store.ID{subject, object}
+	a, pair := s.arms[i], s.pair[:]
+	if weight > 0 && !a.wants(pair) {
+		return
+	}
+	cells := s.cells.Peek(pair[0])
+	if cells == nil {
+		if weight < 0 {
+			return
+		}
+		cells = s.cells.At(pair[0])
+	}
+	presence := a.store(&cells[i], pair, weight)
+	if s.size += int(presence); presence == 0 {
+		return
+	}
+	for other := range cells {
+		if cells[other].copies == 0 && other != i {
+			return
+		}
+	}
+	s.row[0], s.row[1+i] = pair[0], pair[1]
+	s.combine(cells, 0, i, presence)
+}
+
+func (a *arm) wants(pair []store.ID) bool {
+	for i := range a.demands {
+		if a.demands[i].met(pair) {
+			return true
+		}
+	}
+	return false
+}
+
+// store counts a triple and returns the change in its presence. The retraction of one that nothing wanted changes nothing.
+func (a *arm) store(c *cell, pair []store.ID, weight int64) (presence int64) {
+	switch {
+	case c.copies == 0 && weight > 0:
+		*c = cell{pair[1], int32(weight)}
+		return 1
+	case c.copies == 0:
+		return 0
+	case c.object == pair[1]:
+		if c.copies += int32(weight); c.copies == 0 {
+			a.promote(c, pair)
+			return -1
+		}
+	case weight < 0 && a.more.Find(pair) == 0:
+		return 0
+	default:
+		_, count := a.more.Add(pair, weight)
+		presence = store.Presence(count, weight)
+	}
+	a.repeated = a.repeated || presence == 0
+	return presence
+}
+
+// promote moves one of a subject's further objects, if it has any, into its empty cell.
+func (a *arm) promote(c *cell, pair []store.ID) {
+	if at := a.more.First(pair[:1]); at != 0 {
+		next, copies := a.more.Row(at), a.more.Count(at)
+		*c = cell{next[1], int32(copies)}
+		a.more.Add(next, -copies)
+	}
+}
+
+// combine emits s.row with each choice of objects for the arms from the given one on, but for the fixed arm.
+func (s *star) combine(cells []cell, from, fixed int, weight int64) {
+	for i := from; i < len(cells); i++ {
+		if i == fixed {
+			continue
+		}
+		if more := s.arms[i].more; more.Len() > 0 {
+			for at := more.First(s.row[:1]); at != 0; at = more.Next(at) {
+				s.row[1+i] = more.Row(at)[1]
+				s.combine(cells, i+1, fixed, weight)
+			}
+		}
+		s.row[1+i] = cells[i].object
+	}
+	if len(s.readers) == 1 {
+		s.readers[0].out(s.row, weight)
+		return
+	}
+	for number, r := range s.readers {
+		if s.suits(number, r) {
+			r.out(s.row, weight)
+		}
+	}
+}
+
+// suits reports whether s.row meets the demands of one of several readers.
+func (s *star) suits(number int, r *reader) bool {
+	for _, i := range r.picky {
+		s.pair = [2]store.ID{s.row[0], s.row[1+i]}
+		if !s.arms[i].demands[number].met(s.pair[:]) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,65 @@
+package network
+
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/slide"
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/store"
+)
+
+// A cohort is the statements that declare the same windows. They are due at the
+// same times, so they share one schedule, the windows' content, and the operators that match it.
+type cohort struct {
+	declared   []*sparql.Window
+	statements []*Statement
+	producers  []*Statement // those whose results others read
+	windows    []*slide.Window
+	schedule   *slide.Schedule // nil if there are no windows
+	// waiting holds, for each window, the patterns that have not matched yet.
+	waiting []waitingList
+}
+
+func (n *Network) cohortFor(windows []*sparql.Window) *cohort {
+	for _, s := range n.Statements {
+		if slices.EqualFunc(s.Windows, windows, func(a, b *sparql.Window) bool { return a.Stream == b.Stream && a.By == b.By && a.Spec == b.Spec }) {
+			return s.cohort
+		}
+	}
+	return &cohort{declared: windows, waiting: make([]waitingList, len(windows))}
+}
+
+// open puts the i-th window on a log, and returns what is read of it.
+func (c *cohort) open(i int, log *slide.Log, spec slide.Spec) plan.Reads {
+	reads := plan.Reads{All: spec.Kind == slide.Triples} // where each triple takes up room
+	feed := store.Tee{&c.waiting[i]}
+	for _, s := range c.statements {
+		reads.Include(s.answerer.Reads[i+1])
+		feed = append(feed, s.answerer.Source(i+1)...)
+		if s.Windows[i].Default {
+			outside := s.answerer.Reads[0]
+			outside.Named = false
+			reads.Include(outside)
+			feed = append(feed, store.DefaultOnly{Feed: s.outside()})
+		}
+	}
+	c.windows = append(c.windows, log.Window(spec, feed, reads.Named))
+	return reads
+}
+
+// run makes the evaluations that are due.
+func (c *cohort) run(dict *store.Dict) error {
+	for at, ok := c.schedule.Next(); ok; at, ok = c.schedule.Next() {
+		for _, s := range c.statements {
+			if err := s.evaluate(at); err != nil {
+				return err
+			}
+		}
+		dict.Sweep()
+	}
+	for _, s := range c.producers {
+		s.derived.Progress = c.schedule.Progress()
+	}
+	return nil
+}
