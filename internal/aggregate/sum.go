@@ -34,6 +34,15 @@ func (s *sum) Result() xsd.Value {
 	case !s.census.allFinite():
 		return s.census.nonFiniteSum()
 	}
+	divisor := int64(1)
+	if s.mean {
+		divisor = s.census.size
+	}
+	if kind == term.Double {
+		if quotient, ok := s.total.divide(s.workspace, divisor); ok {
+			return xsd.Double(quotient)
+		}
+	}
 	numerator, denominator := s.total.fraction(s.workspace)
 	if s.mean {
 		kind = max(kind, term.Decimal)

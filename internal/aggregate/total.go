@@ -1,7 +1,9 @@
 package aggregate
 
 import (
+	"math"
 	"math/big"
+	"math/bits"
 
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/term"
@@ -60,6 +62,31 @@ func (w *workspace) shiftDecimal(dst, n *big.Int, places int) *big.Int {
 		dst.Mul(dst, w.factor.SetInt64(power))
 	}
 	return dst
+}
+
+// divide returns the double nearest to the sum over a positive divisor, without
+// allocating. It declines unless the sum is all binary and the result is a normal number.
+func (t *total) divide(w *workspace, divisor int64) (float64, bool) {
+	units := &t.binary.units
+	if t.decimal.units.Sign() != 0 || units.Sign() == 0 {
+		return 0, false
+	}
+	// Scale the sum so that the quotient has 62 or 63 bits. The lowest then records
+	// whether anything was cut off, so that the conversion rounds as if nothing had been.
+	shift := 62 + bits.Len64(uint64(divisor)) - units.BitLen()
+	if w.scaled.Abs(units); shift >= 0 {
+		w.scaled.Lsh(&w.scaled, uint(shift))
+	} else {
+		w.scaled.Rsh(&w.scaled, uint(-shift))
+	}
+	w.weighted.QuoRem(&w.scaled, w.factor.SetInt64(divisor), &w.amount)
+	quotient := w.weighted.Int64()
+	if w.amount.Sign() != 0 || int(units.TrailingZeroBits()) < -shift {
+		quotient |= 1
+	}
+	const leastNormal = 0x1p-1022
+	result := math.Ldexp(float64(quotient), -shift-t.binary.places)
+	return result * float64(units.Sign()), result > leastNormal
 }
 
 // fraction returns the sum in two new numbers, not in lowest terms.

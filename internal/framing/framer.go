@@ -33,6 +33,7 @@ type Framer struct {
 
 	unit       unit
 	predicates map[term.Key]*predicate
+	latest     *predicate
 	subject    term.Key // the latest, which the next statement is likely to share
 	arena      arena
 	element    Element
@@ -48,8 +49,9 @@ type track struct {
 type predicate struct {
 	key   term.Key
 	keep  bool
-	times bool // a track starts with it
-	leads bool // it may lie on the way from a name to its time
+	times bool       // a track starts with it
+	next  *predicate // what followed it last time
+	leads bool       // it may lie on the way from a name to its time
 }
 
 const maxPredicates = 4096
@@ -66,7 +68,7 @@ func (s *statement) triple() term.Triple {
 
 // New returns a framer that passes each element to yield. The pointer is valid only during the call.
 func New(options Options, yield func(*Element) error) *Framer {
-	f := &Framer{options: options, yield: yield, predicates: map[term.Key]*predicate{}, warned: map[string]bool{}}
+	f := &Framer{options: options, yield: yield, latest: &predicate{}, predicates: map[term.Key]*predicate{}, warned: map[string]bool{}}
 	for _, path := range options.Tracks {
 		t := track{path, timestamp.Parser{Zone: options.Zone}}
 		if len(path) > 0 {
@@ -85,10 +87,22 @@ func (f *Framer) BeginMessages() {
 	f.rewind()
 }
 
+// predicate guesses that predicates follow one another as they did before, which spares most lookups.
 func (f *Framer) predicate(b term.Bytes) *predicate {
+	if p := f.latest.next; p == nil || p.key != b.View() {
+		f.latest.next = f.lookUp(b)
+	}
+	f.latest = f.latest.next
+	return f.latest
+}
+
+func (f *Framer) lookUp(b term.Bytes) *predicate {
 	p := f.predicates[b.View()]
 	if p == nil {
 		if len(f.predicates) >= maxPredicates {
+			for _, p := range f.predicates {
+				p.next = nil
+			}
 			clear(f.predicates)
 		}
 		p = &predicate{key: b.Key()}

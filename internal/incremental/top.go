@@ -1,6 +1,7 @@
 package incremental
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/plan"
@@ -15,6 +16,7 @@ type top struct {
 
 	pending, rows *store.Bag
 	ranking       ranking
+	ranks         []uint64 // by place: a summary of what is compared first, which settles most comparisons
 	answer        store.Rows
 
 	// If out is not nil, it gets the difference between successive answers.
@@ -41,6 +43,9 @@ func (c *circuit) top(n *plan.Top, columns []string, out sink) *top {
 }
 
 func (t *top) compare(a, b store.Place) int {
+	if t.ranks[a] != t.ranks[b] {
+		return cmp.Compare(t.ranks[a], t.ranks[b])
+	}
 	x, y := t.rows.Row(a), t.rows.Row(b)
 	for i, column := range t.keys {
 		if order := t.dict.CompareKeys(x[column], y[column], t.node.Keys[i].Descending); order != 0 {
@@ -48,6 +53,18 @@ func (t *top) compare(a, b store.Place) int {
 		}
 	}
 	return t.dict.CompareRows(x, y)
+}
+
+func (t *top) rank(at store.Place, row []store.ID) {
+	t.ranks = append(t.ranks, make([]uint64, max(0, int(at)+1-len(t.ranks)))...)
+	switch {
+	case len(t.keys) > 0 && t.node.Keys[0].Descending:
+		t.ranks[at] = ^t.dict.Value(row[t.keys[0]]).Rank()
+	case len(t.keys) > 0:
+		t.ranks[at] = t.dict.Value(row[t.keys[0]]).Rank()
+	case len(row) > 0:
+		t.ranks[at] = t.dict.Value(row[0]).Rank()
+	}
 }
 
 func (t *top) flush() {
@@ -58,7 +75,11 @@ func (t *top) flush() {
 	resort := t.pending.Len() > t.rows.Len()
 	for row, weight := range t.pending.All() {
 		at, count := t.rows.Add(row, weight)
-		switch presence := store.Presence(count, weight); {
+		presence := store.Presence(count, weight)
+		if presence > 0 {
+			t.rank(at, row)
+		}
+		switch {
 		case resort:
 		case presence > 0:
 			t.ranking.insert(at)
