@@ -29,7 +29,6 @@ type Answerer struct {
 	dict    *store.Dict
 	context *expr.Context
 	sources []store.Tee
-	windows incremental.Windows
 
 	// Each evaluation calls just one of these: the whole answer in order, or its change.
 	rows    func() *store.Rows
@@ -44,8 +43,10 @@ type Options struct {
 	Scope string
 	// Snapshot evaluates everything afresh each time, which is slow and is the definition.
 	Snapshot bool
-	// Peer, if set, is an answerer whose windows change exactly as this one's do, and whose operators it may share.
-	Peer *Answerer
+	// Windows, if set, are shared with the answerers whose windows change exactly as this
+	// one's do. Follows is set for all of them but one, whose sources feed what they share.
+	Windows *incremental.Windows
+	Follows bool
 	// Profile, if set, measures the operators.
 	Profile *incremental.Profile
 }
@@ -81,27 +82,24 @@ func (a *Answerer) compile(options Options, byChange bool) error {
 	if options.Snapshot {
 		return a.compileSnapshot()
 	}
-	shared := incremental.Options{Profile: options.Profile}
-	if options.Peer != nil {
-		shared.Windows = options.Peer.windows
-	}
+	shared := incremental.Options{Windows: options.Windows, Profile: options.Profile}
 	var source func(int) store.Feed
 	if a.Plan = plan.Build(a.query); byChange {
 		e, err := incremental.NewChanges(a.query, a.Plan, a.context, shared)
 		if err != nil {
 			return err
 		}
-		source, a.changes, a.Observed, a.windows = e.Source, e.Evaluate, &e.Observations, e.Windows()
+		source, a.changes, a.Observed = e.Source, e.Evaluate, &e.Observations
 	} else {
 		e, err := incremental.NewAnswers(a.query, a.Plan, a.context, shared)
 		if err != nil {
 			return err
 		}
-		source, a.rows, a.Observed, a.windows = e.Source, e.Evaluate, &e.Observations, e.Windows()
+		source, a.rows, a.Observed = e.Source, e.Evaluate, &e.Observations
 	}
 	a.sources = make([]store.Tee, len(a.Reads))
 	for i := range a.sources {
-		if i == 0 || options.Peer == nil {
+		if i == 0 || !options.Follows {
 			a.sources[i] = store.Tee{source(i)}
 		}
 	}
@@ -126,7 +124,7 @@ func (a *Answerer) compileSnapshot() error {
 	return nil
 }
 
-// Source returns where the changes to a source go, beside where those of its peer do. Sources are numbered as in package plan.
+// Source returns where the changes to a source go. Sources are numbered as in package plan.
 func (a *Answerer) Source(source int) store.Tee { return a.sources[source] }
 
 // Evaluate returns what the query emits now: the rows of SELECT, the triples of

@@ -29,10 +29,10 @@ PREFIX prov: <http://www.w3.org/ns/prov#> PREFIX xsd: <http://www.w3.org/2001/XM
 
 var start = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// appendElement appends the i-th element of a stream with one each millisecond.
+// appendElement appends the i-th element of a stream with one after each gap.
 // It has six triples, a fresh IRI, a fresh blank node and a value that is seldom repeated.
-func appendElement(text []byte, i int, random *rand.Rand) []byte {
-	at := start.Add(time.Duration(i) * time.Millisecond).Format("2006-01-02T15:04:05.000Z")
+func appendElement(text []byte, i int, gap time.Duration, random *rand.Rand) []byte {
+	at := start.Add(time.Duration(i) * gap).Format("2006-01-02T15:04:05.000000Z")
 	return fmt.Appendf(text, `:g%[1]d prov:generatedAtTime "%[2]s"^^xsd:dateTime .
 :g%[1]d { :obs%[1]d a sosa:Observation ; sosa:madeBySensor :sensor%[3]d ; sosa:resultTime "%[2]s"^^xsd:dateTime ; sosa:hasResult [ :value %.4[4]fe0 ] }
 `, i, at, random.IntN(sensors), 100*random.Float64())
@@ -41,7 +41,7 @@ func appendElement(text []byte, i int, random *rand.Rand) []byte {
 func stream(elements int) []byte {
 	text, random := []byte(prefixes), rand.New(rand.NewPCG(1, 2))
 	for i := range elements {
-		text = appendElement(text, i, random)
+		text = appendElement(text, i, time.Millisecond, random)
 	}
 	return text
 }

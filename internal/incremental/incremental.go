@@ -10,6 +10,7 @@
 package incremental
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -28,10 +29,13 @@ type circuit struct {
 	dict    *store.Dict
 	context *expr.Context
 
-	sources []*router
-	starts  []func() // emit what there is before any change
-	flushes []func() // each operator after those that feed it
-	err     error    // the first met in building
+	sources  []*router
+	windows  *Windows
+	inBlock  *block // the one being built
+	releases []release
+	starts   []func() // emit what there is before any change
+	flushes  []func() // each operator after those that feed it
+	err      error    // the first met in building
 
 	profile  *Profile
 	building *Measure // of the operator being built, if there is a profile
@@ -40,27 +44,38 @@ type circuit struct {
 	Observations
 }
 
+// A release gives up holds on a computed term. It waits for the evaluation,
+// until which operators may still refer to the term.
+type release struct {
+	id     store.ID
+	weight int64
+}
+
 // Options are what a circuit has in common with others.
 type Options struct {
-	// Windows may be nil, or those of a circuit that gets the same changes to its windows at the same times.
-	Windows Windows
+	// Windows, if set, are shared with other circuits.
+	Windows *Windows
 	Profile *Profile
 }
 
-// Windows are the operators that read a query's windows.
-type Windows []*router
-
-func newCircuit(q plan.Query, context *expr.Context, options Options) *circuit {
-	c := &circuit{query: q, dict: context.Dict, context: context, profile: options.Profile}
-	for range len(q.Windows) + 1 {
-		c.sources = append(c.sources, &router{stars: map[string]*star{}})
-	}
-	copy(c.sources[1:], options.Windows)
-	return c
+// Windows are the operators that read the windows of queries, when those get
+// the same changes at the same times. Each change is to be fed to just one of the queries.
+type Windows struct {
+	routers []*router
+	blocks  map[string]*block // by shape; nil if there is only one query
 }
 
-// Windows returns what another circuit can share. Changes to those are then fed to just one of the two.
-func (c *circuit) Windows() Windows { return c.sources[1:] }
+// NewWindows returns windows to be shared.
+func NewWindows() *Windows { return &Windows{blocks: map[string]*block{}} }
+
+func newCircuit(q plan.Query, context *expr.Context, options Options) *circuit {
+	w := cmp.Or(options.Windows, &Windows{})
+	for len(w.routers) < len(q.Windows) {
+		w.routers = append(w.routers, newRouter())
+	}
+	sources := append([]*router{newRouter()}, w.routers...)
+	return &circuit{query: q, dict: context.Dict, context: context, sources: sources, windows: w, profile: options.Profile}
+}
 
 // Source returns where the changes to one of the query's sources go.
 func (c *circuit) Source(source int) store.Feed {
@@ -83,6 +98,10 @@ func (c *circuit) flush() {
 	for _, flush := range c.flushes {
 		flush()
 	}
+	for _, r := range c.releases {
+		c.dict.Hold(r.id, r.weight)
+	}
+	c.releases = c.releases[:0]
 	for _, gauge := range c.gauges {
 		gauge()
 	}
@@ -143,7 +162,7 @@ func (c *circuit) build(node plan.Node, columns []string, out sink) {
 	defer done()
 	switch n := node.(type) {
 	case *plan.Star:
-		c.star(n.Arms, columns, out)
+		c.star(plan.SortedArms(n), columns, out)
 	case *plan.Scan:
 		c.scan(n, columns, out)
 	case *plan.Names:
@@ -151,7 +170,9 @@ func (c *circuit) build(node plan.Node, columns []string, out sink) {
 	case *plan.Values:
 		c.values(n, columns, out)
 	case *plan.Join:
-		c.join(n, columns, out)
+		if !c.shared(n, columns, out) {
+			c.join(n, columns, out)
+		}
 	case *plan.Filter:
 		c.filter(n, columns, out)
 	case *plan.Extend:

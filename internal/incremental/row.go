@@ -46,14 +46,18 @@ func (c *circuit) extend(n *plan.Extend, columns []string, out sink) {
 		c.context.Row = row
 		copy(buffer, row)
 		buffer[target] = value.ID(c.context)
-		c.dict.Hold(buffer[target], weight)
+		if weight > 0 {
+			c.dict.Hold(buffer[target], weight)
+		} else {
+			c.releases = append(c.releases, release{buffer[target], weight})
+		}
 		out(buffer, weight)
 	})
 }
 
 func (c *circuit) distinct(n *plan.Distinct, columns []string, out sink) {
-	if _, ok := plan.ArmOf(n); ok {
-		c.star([]plan.Node{n}, columns, out)
+	if arms := plan.SortedArms(n); arms != nil {
+		c.star(arms, columns, out)
 		return
 	}
 	wide := plan.With(columns, n.Vars...)

@@ -18,6 +18,8 @@ type router struct {
 	datasets []store.Feed
 }
 
+func newRouter() *router { return &router{stars: map[string]*star{}} }
+
 type scans struct {
 	byPredicate []route // indexed by ID: the query's constants are interned first, so their IDs are small
 	any         []*scan

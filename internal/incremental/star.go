@@ -1,9 +1,7 @@
 package incremental
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/store"
@@ -32,56 +30,28 @@ type cell struct {
 }
 
 type arm struct {
-	demands []demand   // one for each reader
+	demands demands    // those of all readers
 	more    *store.Bag // the subjects' further objects
 	// repeated is set once a triple has had a second copy.
 	repeated bool
 }
 
-// A demand is what a pattern asks of a triple beyond its predicate.
-type demand struct {
-	object store.ID // or 0 for any
-	tests  []test   // of the subject and the object
-}
-
-func (d *demand) met(pair []store.ID) bool {
-	if d.object != 0 && d.object != pair[1] {
-		return false
-	}
-	for _, holds := range d.tests {
-		if !holds(pair) {
-			return false
-		}
-	}
-	return true
-}
-
+// A reader takes a star's rows that meet its demands on each arm.
 type reader struct {
-	// picky lists the arms of which it demands anything.
-	picky []int
-	out   sink
+	star    *star
+	demands []demands
+	out     sink
 }
 
-func (c *circuit) star(nodes []plan.Node, columns []string, out sink) {
-	arms := make([]plan.Arm, len(nodes))
-	for i, node := range nodes {
-		arms[i], _ = plan.ArmOf(node)
-	}
-	slices.SortStableFunc(arms, func(a, b plan.Arm) int {
-		return cmp.Compare(a.Pattern.Predicate.Term.Value(), b.Pattern.Predicate.Term.Value())
-	})
-	s, r := c.sharedStar(arms), &reader{}
-	vars := []string{arms[0].Pattern.Subject.Var}
+func (c *circuit) star(arms []plan.Arm, columns []string, out sink) {
+	s := c.sharedStar(arms)
+	r, vars := &reader{star: s, demands: make([]demands, len(arms))}, []string{arms[0].Pattern.Subject.Var}
 	for i, a := range arms {
-		d := demand{object: c.dict.Constant(term.Encode(a.Pattern.Object.Term))}
-		for _, condition := range a.Conditions {
-			d.tests = append(d.tests, c.test(condition, []string{vars[0], a.Pattern.Object.Var}))
+		if vars = append(vars, a.Pattern.Object.Var); c.inBlock != nil {
+			c.inBlock.arms = append(c.inBlock.arms, readerArm{r, i}) // its clients make the demands
+		} else {
+			c.demand(a, readerArm{r, i})
 		}
-		if d.object != 0 || len(d.tests) > 0 {
-			r.picky = append(r.picky, i)
-		}
-		s.arms[i].demands, vars = append(s.arms[i].demands, d), append(vars, a.Pattern.Object.Var)
-		c.observeScan(a.Scan, &s.arms[i].repeated)
 	}
 	c.stores(func() int { return s.size })
 	r.out, s.readers = rearranged(vars, columns, out), append(s.readers, r)
@@ -110,7 +80,7 @@ func (c *circuit) sharedStar(arms []plan.Arm) *star {
 func (s *star) change(i int, subject, object store.ID, weight int64) {
 	s.pair = [2]store.ID{subject, object}
 	a, pair := s.arms[i], s.pair[:]
-	if weight > 0 && !a.wants(pair) {
+	if weight > 0 && !a.demands.met(pair) {
 		return
 	}
 	cells := s.cells.Peek(pair[0])
@@ -131,15 +101,6 @@ func (s *star) change(i int, subject, object store.ID, weight int64) {
 	}
 	s.row[0], s.row[1+i] = pair[0], pair[1]
 	s.combine(cells, 0, i, presence)
-}
-
-func (a *arm) wants(pair []store.ID) bool {
-	for i := range a.demands {
-		if a.demands[i].met(pair) {
-			return true
-		}
-	}
-	return false
 }
 
 // store counts a triple and returns the change in its presence. The retraction of one that nothing wanted changes nothing.
@@ -192,18 +153,17 @@ func (s *star) combine(cells []cell, from, fixed int, weight int64) {
 		s.readers[0].out(s.row, weight)
 		return
 	}
-	for number, r := range s.readers {
-		if s.suits(number, r) {
+	for _, r := range s.readers {
+		if s.suits(r) {
 			r.out(s.row, weight)
 		}
 	}
 }
 
 // suits reports whether s.row meets the demands of one of several readers.
-func (s *star) suits(number int, r *reader) bool {
-	for _, i := range r.picky {
-		s.pair = [2]store.ID{s.row[0], s.row[1+i]}
-		if !s.arms[i].demands[number].met(s.pair[:]) {
+func (s *star) suits(r *reader) bool {
+	for i := range r.demands {
+		if s.pair = [2]store.ID{s.row[0], s.row[1+i]}; !r.demands[i].met(s.pair[:]) {
 			return false
 		}
 	}

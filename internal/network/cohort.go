@@ -3,6 +3,7 @@ package network
 import (
 	"slices"
 
+	"github.com/rdfstream/rsp/internal/incremental"
 	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
@@ -14,7 +15,8 @@ import (
 type cohort struct {
 	declared   []*sparql.Window
 	statements []*Statement
-	producers  []*Statement // those whose results others read
+	producers  []*Statement         // those whose results others read
+	shared     *incremental.Windows // nil if there is one statement
 	windows    []*slide.Window
 	schedule   *slide.Schedule // nil if there are no windows
 	// waiting holds, for each window, the patterns that have not matched yet.
@@ -22,12 +24,18 @@ type cohort struct {
 }
 
 func (n *Network) cohortFor(windows []*sparql.Window) *cohort {
-	for _, s := range n.Statements {
-		if slices.EqualFunc(s.Windows, windows, func(a, b *sparql.Window) bool { return a.Stream == b.Stream && a.By == b.By && a.Spec == b.Spec }) {
-			return s.cohort
-		}
+	alike := func(q *sparql.Query) bool {
+		return slices.EqualFunc(q.Windows, windows, func(a, b *sparql.Window) bool { return a.Stream == b.Stream && a.By == b.By && a.Spec == b.Spec })
 	}
-	return &cohort{declared: windows, waiting: make([]waitingList, len(windows))}
+	first := slices.IndexFunc(n.program.Statements, alike)
+	if first < len(n.Statements) {
+		return n.Statements[first].cohort
+	}
+	c := &cohort{declared: windows, waiting: make([]waitingList, len(windows))}
+	if slices.ContainsFunc(n.program.Statements[first+1:], alike) {
+		c.shared = incremental.NewWindows()
+	}
+	return c
 }
 
 // open puts the i-th window on a log, and returns what is read of it.

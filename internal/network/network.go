@@ -134,6 +134,7 @@ func (n *Network) run() error {
 			return err
 		}
 	}
+	n.dict.Sweep()
 	return nil
 }
 

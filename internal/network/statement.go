@@ -41,10 +41,7 @@ type Statement struct {
 
 func (n *Network) newStatement(q plan.Query, scope string) (*Statement, error) {
 	c := n.cohortFor(q.Windows)
-	options := answer.Options{Scope: scope, Snapshot: n.options.Snapshot, Profile: n.profile}
-	if len(c.statements) > 0 {
-		options.Peer = c.statements[0].answerer
-	}
+	options := answer.Options{Scope: scope, Snapshot: n.options.Snapshot, Windows: c.shared, Follows: len(c.statements) > 0, Profile: n.profile}
 	answerer, err := answer.New(q, n.dict, options)
 	if err != nil {
 		return nil, err

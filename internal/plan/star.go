@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rdfstream/rsp/bgp"
 	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/rdf"
 )
 
 // Star joins patterns about one subject, which share no other variable, in one
@@ -38,6 +40,38 @@ func ArmOf(node Node) (Arm, bool) {
 	}
 	p := arm.Pattern
 	return arm, arm.Graph == bgp.Node{} && p.Subject.IsVar() && !p.Predicate.IsVar() && p.Object != p.Subject
+}
+
+// SortedArms returns the arms of a star or a lone arm, in the order of their predicates, and nil for any other node.
+func SortedArms(node Node) []Arm {
+	nodes := []Node{node}
+	if star, ok := node.(*Star); ok {
+		nodes = star.Arms
+	}
+	var arms []Arm
+	for _, n := range nodes {
+		if arm, ok := ArmOf(n); ok {
+			arms = append(arms, arm)
+		}
+	}
+	slices.SortStableFunc(arms, func(a, b Arm) int {
+		return cmp.Compare(a.Pattern.Predicate.Term.Value(), b.Pattern.Predicate.Term.Value())
+	})
+	return arms
+}
+
+// EqualsIRI returns the IRI if all that a condition asks is that a variable be it.
+func EqualsIRI(condition sparql.Expr, variable string) (rdf.Term, bool) {
+	if call, ok := condition.(*sparql.Call); ok && (call.Name == "=" || call.Name == "SAMETERM") {
+		for i, arg := range call.Args {
+			v, isVariable := arg.(*sparql.Variable)
+			constant, isConstant := call.Args[1-i].(*sparql.Constant)
+			if isVariable && isConstant && v.Name == variable && constant.Term.Kind() == rdf.KindIRI {
+				return constant.Term, true
+			}
+		}
+	}
+	return rdf.Term{}, false
 }
 
 // maxArms bounds a star, which keeps room for all its arms with each subject.

@@ -72,6 +72,7 @@ func (l *Log) Append(t timestamp.Instant, e *syntax.Element) {
 		next.rank++
 	}
 	l.entries, l.last = append(l.entries, next), next
+	l.trim(stride)
 }
 
 // intern returns the number of the triple after the last. Elements tend to be
@@ -110,11 +111,11 @@ func (l *Log) seek(from int, t timestamp.Instant) int {
 	return from
 }
 
-// trim lets go of the elements that every window has passed.
-func (l *Log) trim() {
-	keep := l.Len()
+// trim lets go of up to most of the elements that every window had passed at its latest evaluation.
+func (l *Log) trim(most int) {
+	keep := min(l.Len(), l.first+most)
 	for _, w := range l.windows {
-		keep = min(keep, w.held.from)
+		keep = min(keep, w.kept)
 	}
 	if keep == l.first {
 		return

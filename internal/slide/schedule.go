@@ -16,6 +16,11 @@ type Schedule struct {
 	done bool
 	// touches are times, ascending, whose next evaluation is not to be skipped.
 	touches []timestamp.Instant
+	// ahead is set while the next evaluation's time is certain. The windows then
+	// move towards it as elements arrive, which leaves little to do when it is due.
+	ahead  bool
+	target timestamp.Instant
+	bounds [][2]timestamp.Instant // of each window at the target
 }
 
 // An Evaluation is a time at which a query is answered.
@@ -61,10 +66,14 @@ func (s *Schedule) Next() (Evaluation, bool) {
 	if w := s.windows[0]; len(s.windows) == 1 && w.spec.Kind == Elements {
 		return s.nextElements(w)
 	}
+	if s.ahead && s.approach() {
+		return Evaluation{}, false
+	}
 	for !s.done {
 		t, forced := s.candidate()
 		if !s.decided(t) {
 			s.done = s.inputs().Frontier == timestamp.Max
+			s.lookAhead(t)
 			break
 		}
 		for _, w := range s.windows {
@@ -79,6 +88,32 @@ func (s *Schedule) Next() (Evaluation, bool) {
 		}
 	}
 	return Evaluation{}, false
+}
+
+// lookAhead makes the candidate t the target, unless more input or a change of static data could bring an earlier one.
+func (s *Schedule) lookAhead(t timestamp.Instant) {
+	if s.ahead || slices.ContainsFunc(s.windows, func(w *Window) bool {
+		return !w.spec.Stepped() || s.idle && (s.started || w.fills() == timestamp.Max)
+	}) {
+		return
+	}
+	s.ahead, s.target = true, t
+	s.bounds = s.bounds[:0]
+	for _, w := range s.windows {
+		from, to := w.spec.Bounds(s.target)
+		s.bounds = append(s.bounds, [2]timestamp.Instant{from, to})
+	}
+}
+
+// approach reports false, and does nothing, once the streams have reached the target.
+func (s *Schedule) approach() bool {
+	if !slices.ContainsFunc(s.windows, func(w *Window) bool { return !w.ready(s.target) }) {
+		return false
+	}
+	for i, w := range s.windows {
+		w.approach(s.bounds[i][0], s.bounds[i][1])
+	}
+	return true
 }
 
 // nextElements evaluates a lone ELEMENTS window by count, and so possibly several times at one time.
@@ -96,6 +131,9 @@ func (s *Schedule) nextElements(w *Window) (Evaluation, bool) {
 // candidate returns the next time at which a window is due, leaving out those
 // at which all are sure to be empty still, and whether it happens even if they are.
 func (s *Schedule) candidate() (t timestamp.Instant, forced bool) {
+	if s.ahead {
+		return s.target, false
+	}
 	after := s.now
 	if s.idle {
 		fills := timestamp.Max
@@ -126,7 +164,7 @@ func (s *Schedule) decided(t timestamp.Instant) bool {
 
 // move takes out before it puts in, which keeps the operators' state small.
 func (s *Schedule) move(t timestamp.Instant) {
-	s.now = t
+	s.now, s.ahead = t, false
 	passed, _ := slices.BinarySearch(s.touches, t)
 	s.touches = s.touches[passed:]
 	for _, w := range s.windows {
@@ -134,5 +172,7 @@ func (s *Schedule) move(t timestamp.Instant) {
 	}
 	for _, w := range s.windows {
 		w.enter()
+		w.log.trim(w.log.Len())
+		w.kept = w.held.from
 	}
 }

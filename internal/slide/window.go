@@ -13,6 +13,8 @@ type Window struct {
 	names bool
 	held  run
 	next  run // where it is about to move
+	// kept is where it began at its latest evaluation. What has left since is referred to until the next.
+	kept int
 }
 
 // A run is the elements numbered from up to to, less the first cut triples of the first one's graph.
@@ -45,9 +47,9 @@ func (w *Window) due(after timestamp.Instant) timestamp.Instant {
 // trigger returns the next element at which a window without a step is evaluated.
 func (w *Window) trigger() (number int, ok bool) {
 	number = w.held.to
-	switch stride := max(1, w.spec.Stride); w.spec.Kind {
+	switch every := max(1, w.spec.Stride); w.spec.Kind {
 	case Elements:
-		number += min(stride-1-number%stride, w.log.Len())
+		number += min(every-1-number%every, w.log.Len())
 	case All:
 		number = w.log.Len()
 	default:
@@ -93,6 +95,25 @@ func (w *Window) aim(t timestamp.Instant) {
 	from, to := w.spec.Bounds(t)
 	end := w.log.seek(w.held.to, to)
 	w.aimAt(min(w.log.seek(w.held.from, from), end), end)
+}
+
+// stride is how many elements a window or a log deals with ahead of time for each
+// that arrives: enough to keep up, and too few to delay a result.
+const stride = 2
+
+// approach moves a few elements towards holding the times [from, to).
+func (w *Window) approach(from, to timestamp.Instant) {
+	next, l := w.held, w.log
+	for limit := min(next.to+stride, l.Len()); next.to < limit && from <= l.at(next.to).time && l.at(next.to).time < to; {
+		next.to++
+	}
+	for limit := min(next.from+stride, w.held.to); next.from < limit && l.at(next.from).time < from; {
+		next.from++
+	}
+	if w.next = next; next != w.held {
+		w.leave()
+		w.enter()
+	}
 }
 
 // aimAt sets the window to be the elements numbered from up to to, or as many of the last as it counts.
@@ -152,7 +173,6 @@ func (w *Window) enter() {
 		w.out.Graph(w.name(e), w.log.span(e.graph+cut, e.end), 1)
 	}
 	w.held = w.next
-	w.log.trim()
 }
 
 // Spec returns the window's specification.
