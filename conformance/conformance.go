@@ -29,7 +29,7 @@ type procedure func(ctx context.Context, r Runner, test node) error
 
 // procedureFor returns nil for an unknown type. Each family of types has a file of its own.
 func procedureFor(testType string) procedure {
-	for _, family := range []map[string]procedure{turtleFamily} {
+	for _, family := range []map[string]procedure{turtleFamily, sparqlFamily, jsonldFamily} {
 		if run, ok := family[testType]; ok {
 			return run
 		}

@@ -1,0 +1,3 @@
+package conformance
+
+var jsonldFamily = map[string]procedure{}
