@@ -2,11 +2,8 @@ package conformance
 
 import (
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
+	"github.com/rdfstream/rsp/conformance/internal/bagdiff"
 	"github.com/rdfstream/rsp/internal/isomorph"
 	"github.com/rdfstream/rsp/rdf"
 )
@@ -16,8 +13,7 @@ func compareQuads(got, want []rdf.Quad) error {
 	if isomorph.Quads(got, want) {
 		return nil
 	}
-	gotShapes, wantShapes := shapes(got), shapes(want)
-	report := surplus("missing", wantShapes, gotShapes) + surplus("unexpected", gotShapes, wantShapes)
+	report := bagdiff.Report(shapes(got), shapes(want))
 	if report == "" {
 		return errors.New("the statements are the expected ones, but their blank nodes are linked differently")
 	}
@@ -40,14 +36,4 @@ func shapes(quads []rdf.Quad) map[string]int {
 		counts[q.String()]++
 	}
 	return counts
-}
-
-// surplus lists the first few texts that a has more often than b, each on a new line.
-func surplus(label string, a, b map[string]int) string {
-	const most = 5
-	texts := slices.DeleteFunc(slices.Sorted(maps.Keys(a)), func(text string) bool { return a[text] <= b[text] })
-	if len(texts) > most {
-		texts = append(texts[:most], fmt.Sprintf("%d more", len(texts)-most))
-	}
-	return strings.Join(append([]string{""}, texts...), "\n  "+label+": ")
 }
