@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -13,12 +14,13 @@ import (
 
 // Load returns the tests of the manifests at or below each path, in the order in
 // which they are listed. A path is a manifest, or a folder to search for files
-// named manifest*.ttl. Manifests that these include are loaded too, and each test
-// is returned once. A path that leads to no test is an error.
+// named manifest*.ttl or *manifest.jsonld. Manifests that these include are loaded
+// too, and each test is returned once. Tests for JSON-LD 1.0 alone are left out.
+// A path that leads to no test is an error.
 //
-// A manifest and its files are read with the base that mf:assumedTestBase gives.
-// Without one, a file below a folder named rdf-tests has the address at which the
-// W3C publishes it, and any other has its file URL.
+// A manifest and its files are read with the base that mf:assumedTestBase or
+// jld:baseIri gives. Without one, a file below a folder named rdf-tests has the
+// address at which the W3C publishes it, and any other has its file URL.
 func Load(paths ...string) ([]Test, error) {
 	l := loader{manifests: map[string]bool{}, listed: map[testID]bool{}}
 	for _, path := range paths {
@@ -53,13 +55,13 @@ func findManifests(root string) (files []string, err error) {
 		return err
 	})
 	if err == nil && len(files) == 0 {
-		err = &diag.Error{File: root, Cause: "no manifest is in or below this folder", Remedy: "name a folder with a file manifest*.ttl, or the manifest itself"}
+		err = &diag.Error{File: root, Cause: "no manifest is in or below this folder", Remedy: "name a folder with a file manifest*.ttl or *manifest.jsonld, or the manifest itself"}
 	}
 	return files, err
 }
 
 func isManifest(name string) bool {
-	return strings.HasPrefix(name, "manifest") && strings.HasSuffix(name, ".ttl")
+	return strings.HasPrefix(name, "manifest") && strings.HasSuffix(name, ".ttl") || strings.HasSuffix(name, "manifest.jsonld")
 }
 
 // A testID tells tests apart. Two copies of a suite share their IRIs but not
@@ -102,6 +104,7 @@ func (l *loader) load(file string) (hasTests bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	entries = slices.DeleteFunc(entries, onlyForJSONLD10)
 	for _, entry := range entries {
 		l.add(entry, location)
 	}

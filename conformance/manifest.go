@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -39,12 +40,12 @@ func readManifest(file, location string) (*manifest, error) {
 		return nil, err
 	}
 	m := &manifest{file: file, base: defaultBase(location), objects: map[property][]rdf.Term{}}
-	if m.quads, err = parse(source{file, m.base, text}, turtle.Turtle); err != nil {
+	if m.quads, err = m.parse(text); err != nil {
 		return nil, err
 	}
-	if assumed := m.values(mf + "assumedTestBase"); len(assumed) > 0 {
+	if assumed := slices.Concat(m.values(mf+"assumedTestBase"), m.values(jld+"baseIri")); len(assumed) > 0 {
 		m.base = iri.Resolve(assumed[0].term.Value(), "./"+url.PathEscape(filepath.Base(file)))
-		if m.quads, err = parse(source{file, m.base, text}, turtle.Turtle); err != nil {
+		if m.quads, err = m.parse(text); err != nil {
 			return nil, err
 		}
 	}
@@ -53,6 +54,14 @@ func readManifest(file, location string) (*manifest, error) {
 		m.objects[key] = append(m.objects[key], q.Object)
 	}
 	return m, nil
+}
+
+func (m *manifest) parse(text []byte) ([]rdf.Quad, error) {
+	s := source{m.file, m.base, text}
+	if filepath.Ext(m.file) == ".jsonld" {
+		return m.parseJSONLD(s)
+	}
+	return parse(s, turtle.Turtle)
 }
 
 func defaultBase(location string) string {
@@ -98,6 +107,16 @@ func (m *manifest) includes() (files []string, err error) {
 		files = append(files, file)
 	}
 	return files, nil
+}
+
+// read returns the file that an IRI stands for.
+func (m *manifest) read(address string) (source, error) {
+	file, err := m.path(address)
+	if err != nil {
+		return source{}, err
+	}
+	text, err := os.ReadFile(file)
+	return source{file, address, text}, err
 }
 
 // path returns the file that lies to the manifest's file as address lies to its base.

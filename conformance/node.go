@@ -2,8 +2,9 @@ package conformance
 
 import (
 	"fmt"
-	"os"
+	"slices"
 
+	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/rdf"
 )
@@ -33,6 +34,11 @@ func (n node) get(predicate string) node {
 	return node{}
 }
 
+// is reports whether n has a type.
+func (n node) is(class string) bool {
+	return slices.Contains(n.all(rdfType), node{n.manifest, rdf.IRI(class)})
+}
+
 // items returns the members of the list n, and whether it is one.
 func (n node) items() (items []node, ok bool) {
 	seen := map[rdf.Term]bool{}
@@ -53,16 +59,15 @@ type source struct {
 	text       []byte
 }
 
+func (s source) document() syntax.Document {
+	return syntax.Document{File: s.file, Base: s.base, Scope: "b"}
+}
+
 // read returns the file that a property of n names.
 func (n node) read(predicate string) (source, error) {
 	value := n.get(predicate).term
 	if value.Kind() != rdf.KindIRI {
 		return source{}, fmt.Errorf("the test names no file as its %s", rdf.IRI(predicate))
 	}
-	file, err := n.manifest.path(value.Value())
-	if err != nil {
-		return source{}, err
-	}
-	text, err := os.ReadFile(file)
-	return source{file, value.Value(), text}, err
+	return n.manifest.read(value.Value())
 }

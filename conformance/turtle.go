@@ -83,11 +83,14 @@ func (n node) quads(predicate string, d turtle.Dialect) ([]rdf.Quad, error) {
 }
 
 func parse(s source, d turtle.Dialect) (quads []rdf.Quad, err error) {
-	collect := syntax.QuadFunc(func(q *syntax.Quad) error {
+	err = turtle.Read(bytes.NewReader(s.text), d, s.document(), collectQuads(&quads))
+	return quads, err
+}
+
+func collectQuads(quads *[]rdf.Quad) syntax.Sink {
+	return syntax.QuadFunc(func(q *syntax.Quad) error {
 		triple := term.Triple{Subject: q.Subject.Key(), Predicate: q.Predicate.Key(), Object: q.Object.Key()}
-		quads = append(quads, rdf.Quad{Triple: triple.Decode(), Graph: q.Graph.Key().Term()})
+		*quads = append(*quads, rdf.Quad{Triple: triple.Decode(), Graph: q.Graph.Key().Term()})
 		return nil
 	})
-	err = turtle.Read(bytes.NewReader(s.text), d, syntax.Document{File: s.file, Base: s.base, Scope: "b"}, collect)
-	return quads, err
 }
