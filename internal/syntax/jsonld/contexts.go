@@ -71,7 +71,7 @@ func (cs *contexts) extend(parent *context, t *tape.Tape, i int) (*context, erro
 }
 
 func (cs *contexts) process(parent *context, text string, pos diag.Pos) (*context, error) {
-	t, err := parseContext([]byte(text), cs.file, pos)
+	t, err := cs.parseLocal(text, pos)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +84,15 @@ func (cs *contexts) process(parent *context, text string, pos diag.Pos) (*contex
 		return nil, err
 	}
 	return newContext(active), nil
+}
+
+// parseLocal is [parseContext] for the value of a "@context" in the input.
+func (cs *contexts) parseLocal(text string, pos diag.Pos) (*tape.Tape, error) {
+	t, err := parseContext([]byte(text), cs.file, pos)
+	if err != nil {
+		return nil, err
+	}
+	return t, checkDefinitions(cs.file, t, 0)
 }
 
 // parseContext scans the text of a context, and refuses one that would take
@@ -111,6 +120,11 @@ func parseContext(text []byte, file string, pos diag.Pos) (*tape.Tape, error) {
 			return nil, &diag.Error{File: file, Pos: t.Pos(i),
 				Cause:  `an alias of "@nest" with a context of its own is not supported`,
 				Remedy: "define the nested keys in the enclosing context"}
+		}
+		if local := t.Member(i, "@context"); local != 0 {
+			if err := checkDefinitions(file, t, local); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return t, checkKeys(file, t, 0)

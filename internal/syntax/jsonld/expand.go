@@ -64,7 +64,7 @@ func (e *expansion) readContexts() (err error) {
 		case i == own:
 			e.active, err = e.contexts.extend(e.outer, e.t, i)
 		default:
-			e.inner[i], err = parseContext([]byte(e.t.Text(i)), e.contexts.file, e.t.Pos(i))
+			e.inner[i], err = e.contexts.parseLocal(e.t.Text(i), e.t.Pos(i))
 		}
 	}
 	return err

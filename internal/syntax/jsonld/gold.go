@@ -55,12 +55,20 @@ func word(err error) *diag.Error {
 	worded := &diag.Error{Cause: "invalid JSON-LD: " + err.Error(), Remedy: generalRemedy}
 	var theirs *ld.JsonLdError
 	if errors.As(err, &theirs) {
-		worded.Cause = "invalid JSON-LD: " + string(theirs.Code) + detail(theirs)
+		worded.Cause = invalid(theirs.Code, detail(theirs))
 		if remedy, ok := remedies[theirs.Code]; ok {
 			worded.Remedy = remedy
 		}
 	}
 	return worded
+}
+
+// invalid words a cause by its error code in the JSON-LD API, and a detail that may be empty.
+func invalid(code ld.ErrorCode, detail string) string {
+	if detail != "" {
+		detail = " (" + detail + ")"
+	}
+	return "invalid JSON-LD: " + string(code) + detail
 }
 
 func detail(err *ld.JsonLdError) string {
@@ -74,7 +82,7 @@ func detail(err *ld.JsonLdError) string {
 	if len(text) > longest || strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
 		text = diag.Quote(text)
 	}
-	return fmt.Sprintf(" (%s)", strings.TrimSuffix(text, "."))
+	return strings.TrimSuffix(text, ".")
 }
 
 const generalRemedy = "correct it as the JSON-LD 1.1 grammar requires"
@@ -151,7 +159,7 @@ func plainValue(t *tape.Tape, i, limit int) any {
 	return toValue(t, i, limit, func(i int, object map[string]any) any {
 		switch t.Kind(i) {
 		case tape.Object:
-			return keepContainers(object)
+			return mendDefinitions(object)
 		case tape.String:
 			return t.Text(i)
 		case tape.Number:
@@ -161,17 +169,4 @@ func plainValue(t *tape.Tape, i, limit int) any {
 			return t.Kind(i) == tape.True
 		}
 	})
-}
-
-// keepContainers repeats a term's container within its own null context.
-// json-gold looks for it there, and would read a graph or list as a plain node or set.
-func keepContainers(entries map[string]any) map[string]any {
-	for name, value := range entries {
-		definition, _ := value.(map[string]any)
-		id, _ := definition["@id"].(string)
-		if scoped, has := definition["@context"]; has && scoped == nil && definition["@container"] != nil && strings.Contains(id, ":") {
-			definition["@context"] = []any{nil, map[string]any{name: map[string]any{"@id": id, "@container": definition["@container"]}}}
-		}
-	}
-	return entries
 }

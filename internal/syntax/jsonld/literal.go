@@ -43,6 +43,9 @@ func (w *walker) valueObject(i int, ctx *context, s *shape, to *slot) error {
 	if !s.only(untyped) && !s.only(typed) {
 		return w.unusual(i)
 	}
+	if s.has(kwType) && w.t.Kind(int(s.at[kwType])) == tape.Array {
+		return w.errorAt(int(s.at[kwType]), "the datatype of a value is an array", "give it as one IRI")
+	}
 	for _, kw := range [...]keyword{kwType, kwLanguage, kwDirection} {
 		if s.has(kw) && w.t.Kind(int(s.at[kw])) != tape.String {
 			return w.unusual(int(s.at[kw]))
