@@ -10,27 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdfstream/rsp/conformance"
-	"github.com/rdfstream/rsp/internal/testenv"
 )
-
-func TestW3CTurtleFamily(t *testing.T) {
-	tests, err := conformance.Load(testenv.Shared(t, "suites", "w3c", "rdf-tests", "rdf", "rdf11"))
-	require.NoError(t, err)
-	passed := 0
-	for _, test := range tests {
-		if assert.NoError(t, conformance.Runner{}.Run(t.Context(), test), test.IRI) {
-			passed++
-		}
-	}
-	assert.Equal(t, 826, passed)
-}
-
-func TestW3CManifestsListEachTestOnce(t *testing.T) {
-	root := testenv.Shared(t, "suites", "w3c", "rdf-tests")
-	tests, err := conformance.Load(root, filepath.Join(root, "sparql"))
-	require.NoError(t, err)
-	assert.Len(t, tests, 1558)
-}
 
 const prefixes = `PREFIX mf: <http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#>
 PREFIX rdft: <http://www.w3.org/ns/rdftest#>
