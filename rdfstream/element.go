@@ -1,6 +1,6 @@
-// Package rdfstream reads and writes RDF streams: sequences of timestamped
-// graphs, in TriG, Turtle, N-Quads, N-Triples or JSON-LD. It makes one pass and
-// holds one element at a time, so a stream may be endless.
+// Package rdfstream reads, writes, validates, merges and compares RDF streams:
+// sequences of timestamped graphs, in TriG, Turtle, N-Quads, N-Triples or JSON-LD.
+// Reading and writing hold one element at a time, so a stream may be endless.
 package rdfstream
 
 import (

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/read"
 	"github.com/rdfstream/rsp/internal/term"
@@ -43,6 +44,9 @@ type ReadOptions struct {
 	Unit time.Duration
 	// SkipUntimed leaves out what belongs to no element, which is otherwise an error.
 	SkipUntimed bool
+	// ShareLabels makes a blank node label mean the same node as in other documents
+	// read with it, as a [Union] may need. The labels of messages are never shared.
+	ShareLabels bool
 	// Warn, if set, is told once of each kind of doubtful input.
 	Warn func(*Error)
 }
@@ -59,10 +63,16 @@ var errStop = errors.New("stopped")
 // It reads only as the loop asks for more, and does not check the order of
 // times. The caller may keep each element. A failure is yielded once, with a
 // zero element, and ends the sequence; bad input is an [*Error].
-func Read(r io.Reader, options ReadOptions) iter.Seq2[Element, error] {
+func Read(r io.Reader, options ReadOptions) Stream {
 	return func(yield func(Element, error) bool) {
 		scope := newScope()
+		format, _ := options.format() // reading reports the error
+		share := stream.Share(scope, format)
 		framer := framing.New(options.framing(scope), func(e *framing.Element) error {
+			if options.ShareLabels {
+				shared := stream.Relabel(*e, share)
+				e = &shared
+			}
 			return proceed(yield(Element(e.Decode()), nil))
 		})
 		err := options.read(r, scope, framer)
@@ -75,7 +85,7 @@ func Read(r io.Reader, options ReadOptions) iter.Seq2[Element, error] {
 	}
 }
 
-// Quads is like [Read] for the statements of any document, such as static data. Options about time do not apply.
+// Quads is like [Read] for the statements of any document, such as static data. Options about time and labels do not apply.
 func Quads(r io.Reader, options ReadOptions) iter.Seq2[rdf.Quad, error] {
 	return func(yield func(rdf.Quad, error) bool) {
 		err := options.read(r, newScope(), syntax.QuadFunc(func(q *syntax.Quad) error {
@@ -95,9 +105,13 @@ func proceed(more bool) error {
 	return errStop
 }
 
-func (o ReadOptions) read(r io.Reader, scope string, sink syntax.Sink) error {
+func (o ReadOptions) format() (read.Format, error) {
 	format, _ := read.Named(o.File)
-	format, err := format.Override(cmp.Or(o.Format, format.String()))
+	return format.Override(cmp.Or(o.Format, format.String()))
+}
+
+func (o ReadOptions) read(r io.Reader, scope string, sink syntax.Sink) error {
+	format, err := o.format()
 	if err != nil {
 		return err
 	}
