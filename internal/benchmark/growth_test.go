@@ -46,8 +46,12 @@ func BenchmarkRange(b *testing.B) {
 		program func(extent string) string
 	}{
 		{"rooms", perRoom},
-		{"min-max", func(extent string) string { return windowed("(MIN(?v) AS ?min) (MAX(?v) AS ?max)", extent, readings, "}") }},
-		{"top-k", func(extent string) string { return windowed("?obs ?v", extent, readings, "} ORDER BY DESC(?v) LIMIT 10") }},
+		{"min-max", func(extent string) string {
+			return windowed("(MIN(?v) AS ?min) (MAX(?v) AS ?max)", extent, readings, "}")
+		}},
+		{"top-k", func(extent string) string {
+			return windowed("?obs ?v", extent, readings, "} ORDER BY DESC(?v) LIMIT 10")
+		}},
 	} {
 		for _, extent := range []string{"6s", "60s"} {
 			b.Run(query.name+"/"+extent, func(b *testing.B) { measure(b, query.program(extent), text, static) })

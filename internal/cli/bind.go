@@ -12,7 +12,6 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/feed"
-	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/network"
 )
 
@@ -22,6 +21,7 @@ type streamFlags struct {
 	syntaxFlags
 	elementFlags
 	lateFlags
+	faultFlags
 }
 
 func (f *streamFlags) register(c *cobra.Command) {
@@ -31,6 +31,7 @@ func (f *streamFlags) register(c *cobra.Command) {
 	f.syntaxFlags.register(c)
 	f.elementFlags.register(c)
 	f.lateFlags.register(c)
+	f.faultFlags.register(c)
 }
 
 const dataUsage = "load static data from `[IRI=]FILE`, into the default graph or the graph IRI"
@@ -38,7 +39,8 @@ const dataUsage = "load static data from `[IRI=]FILE`, into the default graph or
 // A binding is an input with its file.
 type binding struct {
 	*feed.Source
-	file *inputFile
+	file    *inputFile
+	rejects string // the path, if there is one
 }
 
 // bind returns a binding for each input of the program. bare holds the FILE argument, if there is one.
@@ -136,13 +138,12 @@ func (f *streamFlags) binding(in *network.Input, path, scope string, s selector)
 		}
 	}
 	source.Framing.Tracks = tracks
-	var drop bool
-	if in.Policy, drop, err = f.policy(s); err != nil {
+	if in.Policy, source.DropLate, err = f.policy(s); err != nil {
 		return binding{}, err
 	}
-	if drop {
-		source.Drop = func(*framing.Element) error { return nil }
+	if in.Policy.Orders, err = f.orders(s); err != nil {
+		return binding{}, err
 	}
-	in.Policy.Orders, err = f.orders(s)
-	return binding{source, file}, err
+	b := binding{Source: source, file: file}
+	return b, f.faultFlags.apply(s, &b)
 }

@@ -1,27 +1,70 @@
 package cli
 
 import (
+	"context"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rdfstream/rsp/internal/network"
 )
 
+type explainFlags struct{ streamFlags }
+
 func explainCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "explain QUERY",
+	var f explainFlags
+	c := &cobra.Command{
+		Use:   "explain QUERY [FILE]",
 		Short: "Show how a query will be evaluated",
-		Long:  "Show each statement's windows and its plan, as a tree whose leaves are the triple patterns.",
-		Args:  arguments(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			p, err := compile(args[0], network.Options{})
-			if err != nil {
+		Long: `Show each statement's windows and its plan, as a tree whose leaves are the triple patterns.
+
+Given inputs as for rsp run, or data as for rsp query, it runs the program without printing results, and adds
+for each operator the rows that it passed on, the most that it held, and the time that it took.`,
+		Example: "  rsp explain hot.rq\n  rsp explain hot.rq weather.trig",
+		Args:    arguments(1, 2),
+		RunE:    func(c *cobra.Command, args []string) error { return f.run(c.Context(), args) },
+	}
+	f.register(c)
+	return c
+}
+
+func (f *explainFlags) run(ctx context.Context, args []string) error {
+	var options network.Options
+	measured := len(args) > 1 || len(f.streams) > 0 || len(f.data) > 0
+	if start := time.Now(); measured {
+		options.Clock = func() time.Duration { return time.Since(start) }
+	}
+	p, err := compile(args[0], options)
+	if err != nil {
+		return err
+	}
+	screen := newScreen()
+	if measured {
+		if err := f.measure(ctx, p, args[1:], screen); err != nil {
+			return err
+		}
+	}
+	_, err = os.Stdout.WriteString(p.Explain())
+	screen.warnAll(p.Doubts())
+	return dataError(err)
+}
+
+func (f *explainFlags) measure(ctx context.Context, p *program, files []string, screen *screen) error {
+	if len(p.Inputs) == 0 {
+		return interruptible(ctx, func() error {
+			if err := p.load(append(f.data, files...), &f.syntaxFlags, screen.warn); err != nil {
 				return err
 			}
-			_, err = os.Stdout.WriteString(p.Explain())
-			newScreen().warnAll(p.Doubts())
-			return dataError(err)
-		},
+			return p.Answer(now())
+		})
 	}
+	r, err := f.prepare(ctx, p, files, screen)
+	if err != nil {
+		return err
+	}
+	if err := r.feed(ctx); ctx.Err() == nil { // an interrupt is the way to end a live input
+		return dataError(err)
+	}
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -46,6 +45,7 @@ func statFile(path string) (fs.FileInfo, error) {
 // syntaxFlags say how to turn a file into statements.
 type syntaxFlags struct {
 	format, base, contexts []string
+	fetch                  bool
 }
 
 func (f *syntaxFlags) register(c *cobra.Command) {
@@ -53,6 +53,7 @@ func (f *syntaxFlags) register(c *cobra.Command) {
 	flags.StringArrayVar(&f.format, "input-format", nil, "read input as `SYNTAX`: "+read.Names+" (default: by extension; trig for a pipe)")
 	flags.StringArrayVar(&f.base, "base", nil, "resolve relative IRIs against `IRI` (default: the file's own URL)")
 	flags.StringArrayVar(&f.contexts, "context", nil, "supply a remote JSON-LD context as `URL=FILE`")
+	flags.BoolVar(&f.fetch, "fetch-contexts", false, "fetch other remote JSON-LD contexts over HTTP, and cache them")
 }
 
 // An inputFile is a file that exists, with how to read it.
@@ -85,7 +86,7 @@ func (f *syntaxFlags) file(path, scope string, s selector) (*inputFile, error) {
 		err = set(s, "base", f.base, &in.document.Base, parseBase)
 	}
 	if err == nil {
-		in.document.Context, err = loadContexts(f.contexts)
+		in.document.Context, err = f.loadContexts()
 	}
 	return in, err
 }
@@ -95,30 +96,6 @@ func parseBase(value string) (string, error) {
 		return "", callError("a base must be an absolute IRI", "write one such as http://example.org/")
 	}
 	return value, nil
-}
-
-func loadContexts(args []string) (func(url string) ([]byte, error), error) {
-	if len(args) == 0 {
-		return nil, nil
-	}
-	texts := map[string][]byte{}
-	for _, arg := range args {
-		at := strings.LastIndexByte(arg, '=')
-		if at < 0 {
-			return nil, flagError("context", arg, callError("no file is named", "write URL=FILE"))
-		}
-		text, err := readText(arg[at+1:], syntax.MaxTermBytes)
-		if err != nil {
-			return nil, err
-		}
-		texts[arg[:at]] = text
-	}
-	return func(url string) ([]byte, error) {
-		if text, ok := texts[url]; ok {
-			return text, nil
-		}
-		return nil, fs.ErrNotExist
-	}, nil
 }
 
 // readText returns at most limit bytes of a file, as UTF-8.

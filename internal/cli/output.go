@@ -70,19 +70,24 @@ func (o *outputs) close() error {
 
 // create makes a file for output, unless it is one that the command reads.
 func (o *outputs) create(path string, read []string) (io.Writer, error) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		for _, other := range read {
-			if in, err := statFile(other); err == nil && os.SameFile(in, info) {
-				return nil, callError(path+" is also an input, and would be overwritten", "write to another file")
-			}
-		}
-	}
-	file, err := os.Create(path)
+	file, err := createFile(path, read)
 	if err != nil {
 		return nil, err
 	}
 	o.files = append(o.files, file)
 	return o.buffer(file), nil
+}
+
+// createFile makes a file for output, unless it is one of those that the command already uses.
+func createFile(path string, used []string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		for _, other := range used {
+			if in, err := statFile(other); err == nil && os.SameFile(in, info) {
+				return nil, callError(path+" is also an input or another output, and would be overwritten", "write to another file")
+			}
+		}
+	}
+	return os.Create(path)
 }
 
 // open gives each statement its output. Those that no statement reads go to stdout, unless sent elsewhere.

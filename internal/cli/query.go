@@ -27,7 +27,9 @@ func queryCommand() *cobra.Command {
 A finite stream is a dataset too: its timestamps are in the default graph, and GRAPH matches its elements.`,
 		Example: "  rsp query sensors.rq --data sensors.ttl",
 		Args:    arguments(1, -1),
-		RunE:    func(_ *cobra.Command, args []string) error { return f.run(args) },
+		RunE: func(c *cobra.Command, args []string) error {
+			return interruptible(c.Context(), func() error { return f.run(args) })
+		},
 	}
 	c.Flags().SortFlags = false
 	c.Flags().StringArrayVar(&f.data, "data", nil, dataUsage)
@@ -52,10 +54,12 @@ func (f *queryFlags) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	err = p.Answer(timestamp.Instant(time.Now().UnixNano()))
+	err = p.Answer(now())
 	if err := cmp.Or(err, out.close()); err != nil {
 		return dataError(err)
 	}
 	screen.warnAll(p.Warnings())
 	return nil
 }
+
+func now() timestamp.Instant { return timestamp.Instant(time.Now().UnixNano()) }

@@ -50,26 +50,46 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	r, err := f.prepare(ctx, p, args[1:], newScreen())
+	if err != nil {
+		return err
+	}
+	if r.out, err = f.open(p, r.screen); err != nil {
+		return cmp.Or(err, r.rejects.close(r.screen.warn))
+	}
+	r.quiet = f.quiet
+	return dataError(r.feed(ctx))
+}
+
+// prepare returns a run whose inputs are bound and whose static data is loaded. It has no outputs yet.
+func (f *streamFlags) prepare(ctx context.Context, p *program, bare []string, screen *screen) (*run, error) {
 	if at := slices.IndexFunc(p.Statements, func(s *network.Statement) bool { return len(s.Windows) == 0 }); at >= 0 {
-		return &diag.Error{
+		return nil, &diag.Error{
 			File: p.text.File, Pos: p.Statements[at].Pos, Cause: "this query declares no window, so it has no time at which to run",
 			Remedy: "add FROM NAMED WINDOW :w ON :stream [RANGE PT10S STEP PT10S] and match it with WINDOW :w { }, or answer it once with rsp query",
 		}
 	}
-	bindings, err := f.bind(p, args[1:])
+	bindings, err := f.bind(p, bare)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	screen := newScreen()
-	if err := p.load(f.data, &f.syntaxFlags, screen.warn); err != nil {
-		return err
+	if err := interruptible(ctx, func() error { return p.load(f.data, &f.syntaxFlags, screen.warn) }); err != nil {
+		return nil, err
 	}
-	out, err := f.open(p, screen)
-	if err != nil {
+	rejects, err := openRejects(bindings, p, screen.warn)
+	return &run{program: p, bindings: bindings, out: &outputs{}, rejects: rejects, screen: screen}, err
+}
+
+// interruptible abandons work when ctx ends. The work goes on until the process exits, so it must have nothing to clean up.
+func interruptible(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
 		return err
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	r := &run{program: p, bindings: bindings, out: out, screen: screen, quiet: f.quiet}
-	return dataError(r.feed(ctx))
 }
 
 // A run is a program at work.
@@ -77,6 +97,7 @@ type run struct {
 	*program
 	bindings []binding
 	out      *outputs
+	rejects  rejectFiles
 	screen   *screen
 	quiet    bool
 }
@@ -92,7 +113,7 @@ func (r *run) feed(ctx context.Context) error {
 		r.screen.expect(size)
 	}
 	err := feed.Run(ctx, sources, feed.Hooks{Warn: r.screen.warn, Rest: func() error {
-		err := r.out.flush()
+		err := cmp.Or(r.out.flush(), r.rejects.flush())
 		var bytes int64
 		for _, s := range sources {
 			bytes += s.Bytes
@@ -102,7 +123,7 @@ func (r *run) feed(ctx context.Context) error {
 		}
 		return err
 	}})
-	err = cmp.Or(err, r.out.close())
+	err = cmp.Or(err, r.out.close(), r.rejects.close(r.screen.warn))
 	r.screen.clear()
 	if err == nil || ctx.Err() != nil {
 		r.summarize()

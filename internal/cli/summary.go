@@ -58,6 +58,12 @@ func (r *run) skipped(b binding) []string {
 	if b.Dropped > 0 {
 		notes = append(notes, fmt.Sprintf("dropped %s of %s", count(b.Dropped, "late element"), b.Document.File))
 	}
+	if b.Skipped > 0 {
+		notes = append(notes, fmt.Sprintf("skipped %s of %s", count(b.Skipped, "malformed part"), b.Document.File))
+	}
+	if len(notes) > 0 && b.rejects != "" {
+		notes[len(notes)-1] += ", kept in " + b.rejects
+	}
 	if b.Counts.Untimed > 0 && b.KeepUntimed {
 		notes = append(notes, fmt.Sprintf("took %s of %s as static data", count(b.Counts.Untimed, "untimed statement"), b.Document.File))
 	} else if b.Counts.Untimed > 0 {

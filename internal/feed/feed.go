@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -47,24 +48,36 @@ func Run(ctx context.Context, sources []*Source, hooks Hooks) error {
 		if stalled = nil; s != slowest {
 			stalled = slowest
 		}
-		if err := s.apply(b, hooks); err != nil {
+		if err := s.apply(b, sources, hooks); err != nil {
 			return err
 		}
 	}
 }
 
-// slowest returns the source that has not ended with the lowest frontier, preferring one that has failed.
+// slowest returns the source that has not ended with the lowest frontier.
 func slowest(sources []*Source) *Source {
 	var found *Source
 	for _, s := range sources {
 		if s.ended {
 			continue
 		}
-		if found == nil || s.Input.Frontier() < found.Input.Frontier() || s.Input.Frontier() == found.Input.Frontier() && s.failure != nil && found.failure == nil {
+		if found == nil || s.Input.Frontier() < found.Input.Frontier() || s.Input.Frontier() == found.Input.Frontier() && s.wait() < found.wait() {
 			found = s
 		}
 	}
 	return found
+}
+
+// wait ranks sources by how long it may take to hear from them.
+func (s *Source) wait() int {
+	switch {
+	case s.failure != nil:
+		return 0
+	case !s.Live:
+		return 1
+	default:
+		return 2
+	}
 }
 
 func receive(ctx context.Context, sources []*Source, slowest *Source, stalled bool) (*Source, *batch, error) {
@@ -110,16 +123,42 @@ func receiveLive(ctx context.Context, sources []*Source) (*Source, *batch, error
 var errFailed = errors.New("the source has failed")
 
 func (s *Source) late(e *framing.Element, reason *diag.Error) error {
-	if s.Drop != nil {
-		s.Dropped++
-		return s.Drop(e)
+	if reason.File = s.Document.File; !s.DropLate {
+		s.failure = reason
+		return errFailed
 	}
-	reason.File, s.failure = s.Document.File, reason
-	return errFailed
+	s.Dropped++
+	again := e.Name == s.rejected.Name && e.Track != s.rejected.Track && slices.Equal(e.Graph, s.rejected.Graph)
+	if s.rejected = *e; s.Rejects == nil || again {
+		return nil
+	}
+	return s.Rejects.Element(reason, e)
 }
 
-func (s *Source) apply(b *batch, hooks Hooks) error {
+// maxSkipWarnings is how many pieces of malformed input get a warning each.
+const maxSkipWarnings = 10
+
+func (s *Source) skip(b *batch) error {
+	for _, m := range b.skipped {
+		if s.Skipped++; s.Skipped <= maxSkipWarnings {
+			warning := *m.reason
+			warning.Cause = "skipped: " + warning.Cause
+			b.warnings = append(b.warnings, &warning)
+		}
+		if s.Rejects != nil {
+			if err := s.Rejects.Text(m.reason, m.text); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Source) apply(b *batch, sources []*Source, hooks Hooks) error {
 	s.Counts, s.Bytes = b.counts, b.bytes
+	if err := s.skip(b); err != nil {
+		return err
+	}
 	for _, warning := range b.warnings {
 		if hooks.Warn != nil {
 			hooks.Warn(warning)
@@ -127,6 +166,11 @@ func (s *Source) apply(b *batch, hooks Hooks) error {
 	}
 	if err := s.push(b); err != nil && !errors.Is(err, errFailed) {
 		return err
+	}
+	if b.silence > 0 && s.failure == nil {
+		if err := s.beat(b, sources); err != nil {
+			return err
+		}
 	}
 	if hooks.Rest == nil {
 		return nil

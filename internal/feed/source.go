@@ -4,6 +4,7 @@
 package feed
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/read"
+	"github.com/rdfstream/rsp/internal/syntax/write"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/timestamp"
 )
@@ -30,17 +32,29 @@ type Source struct {
 	KeepUntimed bool
 	// Live is set if reading may wait for a writer.
 	Live bool
-	// Drop, if set, is given the elements that are out of place, which are otherwise errors.
-	Drop func(*framing.Element) error
+	// Idle, if positive, is how long a live source may be silent before it gets heartbeats.
+	Idle time.Duration
+	// DropLate and SkipMalformed go on past elements that are out of place and
+	// past malformed input, which are otherwise errors. Rejects, if set, keeps both.
+	DropLate, SkipMalformed bool
+	Rejects                 Rejects
 
-	// Counts, Dropped and Bytes say what has been read so far.
-	Counts  framing.Counts
-	Dropped int
-	Bytes   int64
+	// These say what has been read so far.
+	Counts           framing.Counts
+	Dropped, Skipped int
+	Bytes            int64
 
-	batches chan *batch
-	ended   bool
-	failure error // ends the run once the other inputs have caught up
+	borrowed timestamp.Instant // the time from which heartbeats count while there has been no element
+	rejected framing.Element   // the latest, which another track may reject again
+	batches  chan *batch
+	ended    bool
+	failure  error // ends the run once the other inputs have caught up
+}
+
+// Rejects keeps what a source goes on past.
+type Rejects interface {
+	Element(reason *diag.Error, e *framing.Element) error
+	Text(reason *diag.Error, text []byte) error
 }
 
 // A batch is what a source found between two reads.
@@ -49,10 +63,19 @@ type batch struct {
 	static   []staticRun
 	expected []framing.Element // the times of the element that has begun
 	warnings []*diag.Error
+	skipped  []malformed
 	counts   framing.Counts
 	bytes    int64
 	last     bool
 	err      error
+	// silence is how long the source has been idle, if it is, and now the time of day.
+	silence time.Duration
+	now     timestamp.Instant
+}
+
+type malformed struct {
+	reason *diag.Error
+	text   []byte
 }
 
 // A staticRun is statements that belong to no element, and come before so many of a batch's elements.
@@ -75,15 +98,23 @@ type parser struct {
 	batch  *batch
 	// arrival is when the latest bytes came.
 	arrival timestamp.Instant
+	// midway is set if the text so far stops inside a statement or a graph.
+	midway bool
 }
 
 func (s *Source) start(ctx context.Context) {
-	s.batches = make(chan *batch, queueBatches)
+	s.batches, s.borrowed = make(chan *batch, queueBatches), timestamp.Min
 	p := &parser{ctx: ctx, out: s.batches, batch: &batch{}}
 	doc, options := s.Document, s.Framing
 	doc.Warn = func(warning *diag.Error) { p.batch.warnings = append(p.batch.warnings, warning) }
 	options.File, options.Warn, options.Keep = doc.File, doc.Warn, s.Input.Reads.Wants
 	options.Scope, options.Now = doc.Scope, func() timestamp.Instant { return p.arrival }
+	if s.Rejects != nil {
+		options.Keep = nil
+	}
+	if s.SkipMalformed {
+		doc.Skip, options.Skip = p.skipText, p.skipStatements
+	}
 	if s.KeepUntimed {
 		options.Static = func(triples []term.Triple) error {
 			p.batch.static = append(p.batch.static, staticRun{len(p.batch.elements), triples})
@@ -99,12 +130,13 @@ func (s *Source) start(ctx context.Context) {
 }
 
 func (p *parser) parse(s *Source, doc syntax.Document) error {
-	file, err := s.Open()
-	if err != nil {
-		return err
+	done, finish := context.WithCancel(p.ctx)
+	defer finish()
+	p.reader = &lazyFile{open: s.Open, closed: done}
+	if s.Live && s.Idle > 0 {
+		p.reader = &impatient{ctx: p.ctx, source: p.reader, period: s.Idle, silent: p.silent}
+		doc.Midway = func(midway bool) { p.midway = midway }
 	}
-	defer func() { _ = file.Close() }() // nothing was written
-	p.reader = file
 	if err := s.Format.Read(p, doc, p.framer); err != nil {
 		return err
 	}
@@ -126,6 +158,22 @@ func (p *parser) add(e *framing.Element) error {
 		return nil
 	}
 	return p.deliver()
+}
+
+func (p *parser) skipText(reason *diag.Error, text []byte) error {
+	p.batch.skipped = append(p.batch.skipped, malformed{reason, bytes.Clone(text)})
+	return nil
+}
+
+// skipStatements sends the batch too, so that any good time among the statements
+// moves the frontier, as it would have if a read had ended there.
+func (p *parser) skipStatements(reason *diag.Error, spoilt *syntax.Element) error {
+	var text bytes.Buffer
+	if err := write.NewNQuads(&text).WriteElement(spoilt); err != nil {
+		return err
+	}
+	p.batch.skipped = append(p.batch.skipped, malformed{reason, text.Bytes()})
+	return p.send()
 }
 
 // send delivers the batch with the times of the element that has begun.

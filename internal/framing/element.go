@@ -79,6 +79,9 @@ type Options struct {
 	SkipUntimed bool
 	// Static, if set, is given what belongs to no element instead.
 	Static func([]term.Triple) error
+	// Skip, if set, is given the statements that a bad or missing timestamp spoils,
+	// and framing goes on unless it fails. Each message is then held until it ends.
+	Skip func(reason *diag.Error, spoilt *syntax.Element) error
 	// Now serves the track [Arrival]. It must never go back.
 	Now func() timestamp.Instant
 	// Warn may be nil. It is told once of each kind of doubtful input.

@@ -11,7 +11,7 @@ import (
 func (f *Framer) emit(about []statement) error {
 	u := &f.unit
 	if err := f.settleStamps(about); err != nil {
-		return err
+		return f.reject(err, u.name, about, u.graph)
 	}
 	if len(u.stamps) == 0 {
 		return f.untimed(about)

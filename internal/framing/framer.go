@@ -28,6 +28,8 @@ type Framer struct {
 	// messages is set if the document consists of them, sawGraph once it has had a
 	// named graph, and inside while its graphs have been timed from within.
 	messages, sawGraph, inside bool
+	// announced is set if the document has said that it has messages. Arrival times only make it seem to.
+	announced bool
 	// members holds the tree:members not yet read. It is nil unless the document has listed any.
 	members map[term.Key]bool
 
@@ -83,7 +85,7 @@ func New(options Options, yield func(*Element) error) *Framer {
 
 // BeginMessages says that the document consists of messages.
 func (f *Framer) BeginMessages() {
-	f.messages = true
+	f.messages, f.announced = true, true
 	f.rewind()
 }
 
@@ -247,21 +249,23 @@ const maxGlance = 1000
 
 // Pause ends the element that is being read if it has a time and a graph, because its input has fallen silent.
 func (f *Framer) Pause() error {
-	if len(f.tape.events) > 0 && f.tape.graphs > 0 && !f.options.Whole {
+	if len(f.tape.events) > 0 && f.tapeIsTimed() {
 		if err := f.replay(); err != nil {
 			return err
 		}
 	}
-	if u := &f.unit; len(u.stamps) > 0 && (u.hasGraph || !f.sawGraph) || u.hasGraph && f.inside {
+	if u := &f.unit; len(u.stamps) > 0 && (u.hasGraph || !f.sawGraph) || u.hasGraph && (f.inside || u.anonymous) {
 		return f.finish()
 	}
 	return nil
 }
 
-// Discard forgets what has been read of the current element and message.
-func (f *Framer) Discard() {
-	f.unit.reset(nil)
-	f.rewind()
+// tapeIsTimed reports whether the tape has what may be a time.
+func (f *Framer) tapeIsTimed() bool {
+	all := f.tape.statements(false)
+	return len(f.timePredicates("", all)) > 0 || slices.ContainsFunc(f.tracks, func(t track) bool {
+		return len(t.path) > 0 && (t.path[0] == Arrival || slices.ContainsFunc(all, func(s statement) bool { return s.predicate.key == t.path[0] }))
+	})
 }
 
 func (f *Framer) errorAt(pos diag.Pos, cause, remedy string) *diag.Error {

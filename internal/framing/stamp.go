@@ -47,7 +47,7 @@ func (f *Framer) stamp(s statement) error {
 		}
 		next := stamp{statement: s, track: i}
 		if s.object.IsLiteral() && len(t.path) == 1 {
-			if err := f.resolve(&next, nil); err != nil {
+			if err := f.spoil(f.resolve(&next, nil)); err != nil {
 				return err
 			}
 		}

@@ -40,8 +40,11 @@ func (f *Framer) undecided() bool {
 // mayBeWhole reports whether the message is one element, unless a named graph still comes.
 func (f *Framer) mayBeWhole() bool { return f.options.Whole || f.messages && !f.sawGraph }
 
+// mayBeDiscarded reports whether the message has to be held, in case the rest of it is malformed.
+func (f *Framer) mayBeDiscarded() bool { return f.announced && f.options.Skip != nil }
+
 func (f *Framer) rewind() {
-	f.tape = tape{recording: f.undecided() || f.mayBeWhole(), events: f.tape.events[:0], messages: f.tape.messages}
+	f.tape = tape{recording: f.undecided() || f.mayBeWhole() || f.mayBeDiscarded(), events: f.tape.events[:0], messages: f.tape.messages}
 }
 
 // record keeps an event, and replays the tape once it can be framed.
@@ -55,7 +58,7 @@ func (f *Framer) record(q *syntax.Quad) error {
 	if t.events = append(t.events, e); e.graph != "" && e.graph != previous {
 		t.graphs, t.latest, f.sawGraph = t.graphs+1, e.graph, true
 	}
-	if f.mayBeWhole() {
+	if f.mayBeWhole() || f.mayBeDiscarded() {
 		return nil
 	}
 	shown := e.graph == "" && (e.Predicate == term.GeneratedAtTime || e.Predicate == timestampPath)
@@ -80,10 +83,13 @@ func (t *tape) statements(defaultOnly bool) []statement {
 }
 
 func (f *Framer) replay() error {
-	if f.undecided() && f.lenient() && f.mayBeWhole() {
+	if f.undecided() && (f.lenient() && f.mayBeWhole() || f.mayBeDiscarded()) {
 		if all := f.tape.statements(false); len(f.timePredicates("", all)) == 0 {
-			f.rewind()
-			return f.setAside(all) // a message of static data, before the first element
+			mistake := f.noTimestamp(nil)
+			if f.rewind(); f.lenient() {
+				return f.setAside(all) // a message of static data, before the first element
+			}
+			return f.reject(mistake, "", nil, all)
 		}
 	}
 	if err := f.decide(); err != nil {
@@ -94,6 +100,8 @@ func (f *Framer) replay() error {
 		f.gather(events)
 		return nil
 	}
+	f.tape.recording = false
+	defer f.rewind()
 	for _, e := range events {
 		q := syntax.Quad{
 			Subject: term.Bytes(e.Subject), Predicate: term.Bytes(e.Predicate), Object: term.Bytes(e.Object),

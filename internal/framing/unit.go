@@ -22,6 +22,7 @@ type unit struct {
 	anonymous, afterMembers bool
 	hasGraph, inGraph       bool
 	bytes                   int
+	mistake                 error // for which the unit will be skipped
 
 	// turn is where a second element of the same name would start: the first
 	// switch between the graph and the default graph after both were seen.
@@ -75,7 +76,7 @@ func (f *Framer) stampedAgain(q *syntax.Quad, first stamp) (repeated bool, err e
 		}
 		var known bool
 		if u.turn.about, known = u.secondStart(first, q.Pos); !known {
-			return false, f.twoTimes(u.name, first, q.ObjectPos)
+			return false, f.spoil(f.twoTimes(u.name, first, q.ObjectPos))
 		}
 	}
 	about, graph := slices.Clone(u.about[u.turn.about:]), slices.Clone(u.graph[u.turn.graph:])
@@ -120,10 +121,12 @@ func (f *Framer) finish() error {
 	switch {
 	case !f.takeMember():
 		err = f.stray(about)
+	case u.mistake != nil:
+		err = f.reject(u.mistake, u.name, about, u.graph)
 	case u.twin == nil || u.twin.hadGraph == u.hasGraph:
 		err = f.emit(about)
 	case u.hasGraph || u.stamps[0].object != u.twin.object:
-		err = f.twoTimes(u.name, u.twin.stamp, u.stamps[0].objectPos)
+		err = f.reject(f.twoTimes(u.name, u.twin.stamp, u.stamps[0].objectPos), u.name, about, u.graph)
 	} // or else the timestamp was written both before and after the graph
 	if err == nil {
 		u.reset(left[unclaimed:])

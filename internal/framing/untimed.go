@@ -3,8 +3,6 @@ package framing
 import (
 	"fmt"
 	"slices"
-
-	"github.com/rdfstream/rsp/internal/term"
 )
 
 func (f *Framer) lenient() bool { return f.options.SkipUntimed || f.options.Static != nil }
@@ -14,7 +12,7 @@ func (f *Framer) setAside(statements []statement) error {
 	if f.Untimed += len(statements); f.options.Static == nil || len(statements) == 0 {
 		return nil
 	}
-	return f.options.Static(convert(statements, func(s statement) term.Triple { return s.triple() }))
+	return f.options.Static(triples(statements))
 }
 
 const untimedRemedy = "keep it as static data with --untimed static, or leave it out with --untimed skip"
@@ -24,9 +22,10 @@ func (f *Framer) stray(statements []statement) error {
 		return f.setAside(statements)
 	}
 	s := statements[0]
-	return f.errorAt(s.pos,
+	mistake := f.errorAt(s.pos,
 		fmt.Sprintf("the statement %s %s … belongs to no element", show(s.subject), show(s.predicate.key)),
 		untimedRemedy+"; if the file is a dump, in which the statements of an element stand apart, make it a stream with rsp sort")
+	return f.reject(mistake, "", nil, statements)
 }
 
 // untimed deals with a graph that no track times.
@@ -39,6 +38,11 @@ func (f *Framer) untimed(about []statement) error {
 	if f.lenient() {
 		return f.setAside(slices.Concat(about, u.graph))
 	}
+	return f.reject(f.noStamp(), u.name, about, u.graph)
+}
+
+func (f *Framer) noStamp() error {
+	u := &f.unit
 	if u.anonymous {
 		return f.errorAt(u.pos, fmt.Sprintf("this message or document has no %s", f.tracks[0]),
 			"name the predicate that gives its time with --timestamp, "+untimedRemedy)

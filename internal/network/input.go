@@ -113,6 +113,15 @@ func (in *Input) Advance(t timestamp.Instant) error {
 // End says that the stream is over, which flushes the windows that wait only for it.
 func (in *Input) End() error { return in.Advance(timestamp.Max) }
 
+// Newest returns the latest time at which an accepted element begins, or [timestamp.Min].
+func (in *Input) Newest() timestamp.Instant {
+	newest := timestamp.Min
+	for _, s := range in.sequences {
+		newest = max(newest, s.Newest())
+	}
+	return newest
+}
+
 // Frontier returns the time below which nothing more can arrive.
 func (in *Input) Frontier() timestamp.Instant {
 	frontier := timestamp.Max

@@ -39,6 +39,7 @@ type Sequence struct {
 	frontier timestamp.Instant
 	reached  timestamp.Instant // the latest time released or promised
 	newest   timestamp.Instant // the latest beginning accepted
+	promised timestamp.Instant // by the latest heartbeat
 	slack    queue[timestamp.Instant]
 	held     queue[waiting]
 	arrivals int64
@@ -51,7 +52,7 @@ type waiting struct {
 
 // New returns a sequence that passes each element to release.
 func New(policy Policy, release func(*framing.Element)) *Sequence {
-	s := &Sequence{policy: policy, release: release, frontier: timestamp.Min, reached: timestamp.Min, newest: timestamp.Min}
+	s := &Sequence{policy: policy, release: release, frontier: timestamp.Min, reached: timestamp.Min, newest: timestamp.Min, promised: timestamp.Min}
 	s.slack.compare = cmp.Compare[timestamp.Instant]
 	s.held.compare = func(a, b waiting) int {
 		return cmp.Or(cmp.Compare(a.element.Time.End, b.element.Time.End), cmp.Compare(a.arrival, b.arrival))
@@ -64,6 +65,9 @@ func (s *Sequence) Frontier() timestamp.Instant { return s.frontier }
 
 // Reached returns the time up to which the stream is known to extend.
 func (s *Sequence) Reached() timestamp.Instant { return s.reached }
+
+// Newest returns the latest beginning accepted, or [timestamp.Min].
+func (s *Sequence) Newest() timestamp.Instant { return s.newest }
 
 // bind picks the order, once the predicate is known.
 func (s *Sequence) bind(e *framing.Element) {
@@ -102,7 +106,7 @@ func (s *Sequence) Push(e *framing.Element) *diag.Error {
 		s.arrivals++
 		heap.Push(&s.held, waiting{*e, s.arrivals})
 	}
-	s.Advance(frontier)
+	s.advance(frontier)
 	return nil
 }
 
@@ -112,12 +116,17 @@ func (s *Sequence) Expect(e *framing.Element) {
 		s.bind(e)
 	}
 	if s.bounded && s.policy.Slack == 0 && !s.jumps(e) {
-		s.Advance(e.Time.Begin.Add(-s.policy.Lateness))
+		s.advance(e.Time.Begin.Add(-s.policy.Lateness))
 	}
 }
 
 // Advance promises that nothing before t will come. [timestamp.Max] ends the stream.
 func (s *Sequence) Advance(t timestamp.Instant) {
+	s.promised = max(s.promised, t)
+	s.advance(t)
+}
+
+func (s *Sequence) advance(t timestamp.Instant) {
 	s.frontier = max(s.frontier, t)
 	for s.held.Len() > 0 && s.held.items[0].element.Time.End <= s.frontier {
 		first := heap.Pop(&s.held).(waiting)
@@ -130,7 +139,7 @@ func (s *Sequence) Advance(t timestamp.Instant) {
 }
 
 func (s *Sequence) jumps(e *framing.Element) bool {
-	return s.policy.MaxJump > 0 && s.newest != timestamp.Min && e.Time.Begin > s.newest.Add(s.policy.MaxJump)
+	return s.policy.MaxJump > 0 && s.newest != timestamp.Min && e.Time.Begin > max(s.newest, s.promised).Add(s.policy.MaxJump)
 }
 
 func (s *Sequence) check(e *framing.Element) *diag.Error {

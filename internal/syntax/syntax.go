@@ -3,6 +3,8 @@
 package syntax
 
 import (
+	"fmt"
+
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -12,7 +14,17 @@ import (
 const (
 	MaxTermBytes = 64 << 20
 	MaxNesting   = 1000
+	// MaxMessageBytes applies where the text of a line or message is kept, in case it has to be skipped.
+	MaxMessageBytes = 256 << 20
 )
+
+// MessageTooLong returns the error for a line or message past [MaxMessageBytes].
+func MessageTooLong(file string, pos diag.Pos) error {
+	return &diag.Error{
+		File: file, Pos: pos, Cause: fmt.Sprintf("this line or message passes the limit of %d MiB", MaxMessageBytes>>20),
+		Remedy: "check that the input is not damaged, or split it",
+	}
+}
 
 // A Quad is a statement as a reader found it. It and its terms belong to the
 // reader, and are valid only during the call that passes them.
@@ -40,6 +52,13 @@ type Sink interface {
 func BeginMessages(sink Sink) {
 	if s, ok := sink.(interface{ BeginMessages() }); ok {
 		s.BeginMessages()
+	}
+}
+
+// DiscardMessage tells a sink to forget the current message, if it has a method of that name to ask.
+func DiscardMessage(sink Sink) {
+	if s, ok := sink.(interface{ DiscardMessage() }); ok {
+		s.DiscardMessage()
 	}
 }
 
@@ -71,6 +90,13 @@ type Document struct {
 	// Warn is told of input that the syntax defines to have no meaning, such as a
 	// JSON-LD key outside the context. If it is nil, there are no warnings.
 	Warn func(*diag.Error)
+	// Skip, if set, is given each malformed line of N-Quads, N-Triples or JSON-LD
+	// lines, and each malformed message, and reading goes on unless it fails. What
+	// the sink got of a message is first taken back with [DiscardMessage].
+	Skip func(reason *diag.Error, text []byte) error
+	// Midway, if set, is told before a read whether the text so far stops inside a
+	// statement or braces. JSON-LD never tells it, since its items come whole.
+	Midway func(bool)
 }
 
 // An Element is a timestamped graph on its way to a writer.

@@ -44,7 +44,7 @@ func TestBadInput(t *testing.T) {
 		`{"x:p":{"@value":"v","@type":["x:a","x:b"]}}`:          "1:30: the datatype of a value is an array",
 		`{"@context":{"@protected":"yes"}}`:                     "1:27: invalid JSON-LD: a keyword has a value of a type",
 		`{"@context":{"n":{"@id":"@nest","@context":{}}}}`:      `1:18: an alias of "@nest" with a context of its own is not supported`,
-		`{"@context":"http://r/c","p":1}`:                       "1:13: the remote context <http://r/c> is not supplied; supply it with --context URL=FILE",
+		`{"@context":"http://r/c","p":1}`:                       "1:13: the remote context <http://r/c> is not supplied; supply it with --context URL=FILE, or allow --fetch-contexts",
 		`{"@context":[{"@base":"http://other/"},"c"],"p":1}`:    "1:40: the remote context <http://e/c> is not supplied",
 	} {
 		got := read(in)

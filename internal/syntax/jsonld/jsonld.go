@@ -25,5 +25,9 @@ func Read(r io.Reader, doc syntax.Document, sink syntax.Sink) error {
 // holds only "@context" is no message: it sets the context that later lines start from.
 func ReadLines(r io.Reader, doc syntax.Document, sink syntax.Sink) error {
 	syntax.BeginMessages(sink)
-	return newReader(r, doc, sink, true).read()
+	lines := newReader(r, doc, sink, true)
+	if doc.Skip != nil {
+		return lines.readSkipping(r)
+	}
+	return lines.read()
 }

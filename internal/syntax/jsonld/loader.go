@@ -3,6 +3,7 @@ package jsonld
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -93,15 +94,18 @@ func (l *loader) load(url string) (any, error) {
 }
 
 func (l *loader) text(url string) ([]byte, error) {
-	const longest, remedy = 2 << 10, "supply it with --context URL=FILE"
+	const longest, remedy = 2 << 10, "supply it with --context URL=FILE, or allow --fetch-contexts"
 	shown := diag.Quote(url)
 	if wellFormed(url) && len(url) < longest {
 		shown = "<" + url + ">"
 	}
-	if l.fetch == nil {
+	text, err := []byte(nil), fs.ErrNotExist
+	if l.fetch != nil {
+		text, err = l.fetch(url)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, &diag.Error{Cause: fmt.Sprintf("the remote context %s is not supplied", shown), Remedy: remedy}
 	}
-	text, err := l.fetch(url)
 	if worded := (*diag.Error)(nil); err == nil || errors.As(err, &worded) {
 		return text, err
 	}

@@ -210,5 +210,5 @@ func TestRemoteContexts(t *testing.T) {
 	require.ErrorContains(t, using("http://r/broken").err, "http://r/broken:2:13: this is not JSON")
 	require.ErrorContains(t, using("http://r/bare").err, `is not a JSON object with the key "@context"`)
 	require.EqualError(t, using("http://r/absent").err,
-		"in:1:13: the remote context <http://r/absent> cannot be loaded: not given; supply it with --context URL=FILE")
+		"in:1:13: the remote context <http://r/absent> cannot be loaded: not given; supply it with --context URL=FILE, or allow --fetch-contexts")
 }

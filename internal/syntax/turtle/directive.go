@@ -97,7 +97,7 @@ func (p *parser) version() {
 	if p.started {
 		p.fail(p.top.Pos, "the version that announces messages comes after a statement", "move it to the top of the document")
 	}
-	p.blanks.nextMessage()
+	p.nextMessage()
 	syntax.BeginMessages(p.sink)
 }
 
@@ -107,6 +107,12 @@ func (p *parser) endMessage() {
 			`put VERSION "1.2-messages" at its top`)
 	}
 	check(p.sink.EndMessage())
+	p.nextMessage()
+}
+
+func (p *parser) nextMessage() {
 	p.blanks.nextMessage()
-	p.started = false
+	if p.started = false; p.skip != nil {
+		p.setMark()
+	}
 }

@@ -41,6 +41,10 @@ type input struct {
 	r    io.Reader
 	err  error // from r, not yet acted on
 	file string
+
+	mark    bookmark
+	between bool       // no statement, graph or directive has begun
+	midway  func(bool) // may be nil
 }
 
 func newInput(r io.Reader, file string) input {
@@ -50,11 +54,15 @@ func newInput(r io.Reader, file string) input {
 func (in *input) pos() diag.Pos { return diag.Pos{Line: in.row, Column: in.i - in.origin} }
 
 func (in *input) fail(pos diag.Pos, cause, remedy string) {
-	check(&diag.Error{File: in.file, Pos: pos, Cause: cause, Remedy: remedy})
+	mistake := &diag.Error{File: in.file, Pos: pos, Cause: cause, Remedy: remedy}
+	panic(stop{mistake, mistake})
 }
 
 // fill replaces the window, which must be used up, and reports whether there is more text.
 func (in *input) fill() bool {
+	if in.mark.set {
+		in.keepMarked()
+	}
 	wasFull := len(in.held) == cap(in.held)
 	in.held = in.held[:copy(in.held, in.held[in.i:])]
 	in.origin -= in.i
@@ -81,6 +89,9 @@ func (in *input) read() bool {
 	if old == cap(in.held) {
 		in.grow()
 	}
+	if in.midway != nil {
+		in.midway(!in.between || old > 0)
+	}
 	var n int
 	n, in.err = in.r.Read(in.held[old:cap(in.held)])
 	in.held = in.held[:old+n]
@@ -94,15 +105,17 @@ func (in *input) read() bool {
 }
 
 func (in *input) grow() {
-	if cap(in.held) == largestBuffer {
+	if cap(in.held) >= largestBuffer {
 		in.tooLong(in.pos(), "text without white space")
 	}
 	in.held = append(make([]byte, 0, min(4*cap(in.held), largestBuffer)), in.held...)
 }
 
 func (in *input) tooLong(pos diag.Pos, what string) {
-	in.fail(pos, fmt.Sprintf("%s is longer than the limit of %d MiB", what, syntax.MaxTermBytes>>20),
-		"check that the input is not damaged, or split the value")
+	check(&diag.Error{
+		File: in.file, Pos: pos, Cause: fmt.Sprintf("%s is longer than the limit of %d MiB", what, syntax.MaxTermBytes>>20),
+		Remedy: "check that the input is not damaged, or split the value",
+	})
 }
 
 // checkSize returns the key of the term at pos, unless it is over the limit.

@@ -43,17 +43,24 @@ func Read(r io.Reader, d Dialect, doc syntax.Document, sink syntax.Sink) (err er
 		}
 	}()
 	p := &parser{input: newInput(r, doc.File), dialect: d, sink: sink, base: doc.Base, blanks: blanks{scope: doc.Scope}}
-	p.document()
+	if p.skip, p.midway = doc.Skip, doc.Midway; p.skip != nil {
+		p.documentSkipping()
+	} else {
+		p.document()
+	}
 	return nil
 }
 
 // A stop is the panic that carries an error out to [Read], which spares the
 // scanner a test after every token.
-type stop struct{ err error }
+type stop struct {
+	err     error
+	mistake *diag.Error // err again, if it is bad syntax that can be skipped
+}
 
 func check(err error) {
 	if err != nil {
-		panic(stop{err})
+		panic(stop{err: err})
 	}
 }
 
@@ -63,6 +70,7 @@ type parser struct {
 	input
 	dialect Dialect
 	sink    syntax.Sink
+	skip    func(*diag.Error, []byte) error // may be nil
 
 	base     string
 	prefixes prefixes
@@ -80,9 +88,12 @@ type parser struct {
 }
 
 func (p *parser) document() {
-	for c := p.peek(); c != eof; c = p.peek() {
+	for c := p.next(); c != eof; c = p.next() {
 		p.top.Pos = p.pos()
 		if p.dialect.lineBased() {
+			if p.skip != nil && p.blanks.message == 0 {
+				p.setMark()
+			}
 			p.line(c)
 		} else {
 			p.block(c)
@@ -91,6 +102,14 @@ func (p *parser) document() {
 	if p.blanks.message > 0 && p.started {
 		check(p.sink.EndMessage())
 	}
+}
+
+// next is peek at the top level.
+func (p *parser) next() int {
+	p.between = true
+	c := p.peek()
+	p.between = false
+	return c
 }
 
 func (p *parser) emit(q *syntax.Quad) {
