@@ -10,12 +10,12 @@ import (
 
 const readings = `?obs sosa:madeBySensor ?sensor ; sosa:hasResult [ :value ?v ]`
 
-func windowed(selection, extent, pattern, rest string) string {
-	return fmt.Sprintf("SELECT %s FROM NAMED WINDOW :w ON :s [RANGE %s STEP 1s] { WINDOW :w { %s } %s", selection, extent, pattern, rest)
+func windowed(selection, extent, rest string) string {
+	return fmt.Sprintf("SELECT %s FROM NAMED WINDOW :w ON :s [RANGE %s STEP 1s] { WINDOW :w { %s } %s", selection, extent, readings, rest)
 }
 
 func perRoom(extent string) string {
-	return windowed("?room (AVG(?v) AS ?mean) (MAX(?v) AS ?max)", extent, readings, "?sensor :inRoom ?room } GROUP BY ?room")
+	return windowed("?room (AVG(?v) AS ?mean) (MAX(?v) AS ?max)", extent, "?sensor :inRoom ?room } GROUP BY ?room")
 }
 
 // BenchmarkStreamLength shows that memory follows the window, and time the stream.
@@ -47,10 +47,10 @@ func BenchmarkRange(b *testing.B) {
 	}{
 		{"rooms", perRoom},
 		{"min-max", func(extent string) string {
-			return windowed("(MIN(?v) AS ?min) (MAX(?v) AS ?max)", extent, readings, "}")
+			return windowed("(MIN(?v) AS ?min) (MAX(?v) AS ?max)", extent, "}")
 		}},
 		{"top-k", func(extent string) string {
-			return windowed("?obs ?v", extent, readings, "} ORDER BY DESC(?v) LIMIT 10")
+			return windowed("?obs ?v", extent, "} ORDER BY DESC(?v) LIMIT 10")
 		}},
 	} {
 		for _, extent := range []string{"6s", "60s"} {
@@ -83,7 +83,7 @@ func BenchmarkStatements(b *testing.B) {
 		for _, count := range []int{1, 100} {
 			var statements []string
 			for i := range count {
-				statements = append(statements, windowed("ISTREAM ?obs ?sensor ?v", "10s", readings, fmt.Sprintf(filter.format, i)))
+				statements = append(statements, windowed("ISTREAM ?obs ?sensor ?v", "10s", fmt.Sprintf(filter.format, i)))
 			}
 			b.Run(fmt.Sprint(filter.name, "/", count), func(b *testing.B) { measure(b, strings.Join(statements, ";\n"), text, nil) })
 		}

@@ -145,5 +145,5 @@ func (f *streamFlags) binding(in *network.Input, path, scope string, s selector)
 		return binding{}, err
 	}
 	b := binding{Source: source, file: file}
-	return b, f.faultFlags.apply(s, &b)
+	return b, f.tolerate(s, &b)
 }

@@ -25,7 +25,7 @@ func (f *faultFlags) register(c *cobra.Command) {
 	flags.StringArrayVar(&f.idle, "idle", nil, "let time go on in a live input that has been silent for `DURATION`")
 }
 
-func (f *faultFlags) apply(s selector, b *binding) error {
+func (f *faultFlags) tolerate(s selector, b *binding) error {
 	var action string
 	err := cmp.Or(
 		set(s, "on-error", f.onError, &action, oneOf("error", "skip")),

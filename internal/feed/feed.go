@@ -167,10 +167,8 @@ func (s *Source) apply(b *batch, sources []*Source, hooks Hooks) error {
 	if err := s.push(b); err != nil && !errors.Is(err, errFailed) {
 		return err
 	}
-	if b.silence > 0 && s.failure == nil {
-		if err := s.beat(b, sources); err != nil {
-			return err
-		}
+	if err := s.beat(b, sources); err != nil {
+		return err
 	}
 	if hooks.Rest == nil {
 		return nil

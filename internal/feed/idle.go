@@ -60,9 +60,12 @@ func (p *parser) silent(since time.Duration) error {
 	return p.send()
 }
 
-// beat announces the source's last event time plus the time since. A source
-// that has had no element counts from the latest time of the others.
+// beat announces, if the batch asks for it, the source's last event time plus the
+// time since. A source that has had no element counts from the latest time of the others.
 func (s *Source) beat(b *batch, sources []*Source) error {
+	if due := b.silence > 0 && s.failure == nil; !due {
+		return nil
+	}
 	if slices.ContainsFunc(s.Framing.Tracks, func(t framing.Track) bool { return slices.Contains(t, framing.Arrival) }) {
 		return s.Input.Advance(b.now.Add(-s.Input.Policy.Lateness))
 	}

@@ -56,7 +56,7 @@ func Format(t timestamp.Instant, unit time.Duration) string {
 // and else that element's only timestamp predicate.
 type Track []term.Key
 
-// Arrival, as a track's only step, stamps each message or graph with the time at which it came.
+// Arrival stamps each message or graph with the time at which it came. It is a track's only step.
 const Arrival term.Key = "arrival"
 
 // Options say how to find elements.

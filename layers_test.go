@@ -1,0 +1,54 @@
+package rsp_test
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/rdfstream/rsp"
+
+// layers is the table of docs/architecture.md, from the top. A package's name covers those below it.
+var layers = []string{
+	"cmd internal/cli internal/benchmark",
+	". conformance internal/feed internal/fetch internal/rejects",
+	"internal/network",
+	"internal/answer internal/incremental internal/snapshot",
+	"internal/plan internal/aggregate internal/expr internal/sparql",
+	"bgp dataset window rdfstream",
+	"internal/slide internal/store internal/order internal/stream internal/framing",
+	"internal/syntax",
+	"timestamp partialorder rdf internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/testenv",
+}
+
+func layerOf(dir string) int {
+	return slices.IndexFunc(layers, func(names string) bool {
+		return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return strings.HasPrefix(dir+"/", name+"/") })
+	})
+}
+
+func TestImportsPointDown(t *testing.T) {
+	require.NoError(t, filepath.WalkDir(".", func(dir string, entry fs.DirEntry, err error) error {
+		if sources, _ := filepath.Glob(filepath.Join(dir, "*.go")); err != nil || !entry.IsDir() || len(sources) == 0 {
+			return err
+		}
+		pkg, err := build.ImportDir(dir, 0)
+		layer := layerOf(filepath.ToSlash(dir))
+		assert.NotEqual(t, -1, layer, "%s has no layer", dir)
+		for _, path := range pkg.Imports {
+			if rest, ours := strings.CutPrefix(path, module); ours {
+				assert.GreaterOrEqual(t, layerOf(filepath.ToSlash(filepath.Join(".", rest))), layer, "%s imports %s", dir, path)
+			}
+			if layer > 0 {
+				assert.NotContains(t, path, "cobra", "%s is part of the library", dir)
+			}
+		}
+		return err
+	}))
+}
