@@ -33,7 +33,8 @@ func (in *input) backToMark() {
 	m := &in.mark
 	if len(m.before) > 0 {
 		window := len(m.before) + len(in.buf)
-		in.held = append(m.before, in.held...)		in.buf, m.before = in.held[:window], nil
+		in.held = append(m.before, in.held...)
+		in.buf, m.before = in.held[:window], nil
 	}
 	in.i, in.row, in.origin, in.afterCR = m.i, m.pos.Line, m.i-m.pos.Column, -1
 }
