@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/spf13/cobra"
+
+	"github.com/rdfstream/rsp/internal/stream"
+	"github.com/rdfstream/rsp/internal/streamio"
+	"github.com/rdfstream/rsp/internal/syntax/read"
+)
+
+// writeFlags say where a tool writes its stream.
+type writeFlags struct {
+	syntax, path string
+	quiet        bool
+}
+
+func (f *writeFlags) register(c *cobra.Command) {
+	c.Flags().StringVarP(&f.path, "output", "o", standardInput, "write to `FILE`, in the syntax and compression of its extension")
+	c.Flags().StringVar(&f.syntax, "format", "", "write `SYNTAX`: trig, nquads, jsonld, or ndjsonld for a document a line (default: by extension, or trig)")
+	c.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "leave out the summary, unless something was left out or the output needs flags")
+}
+
+// A toolOutput is the stream that a tool writes. Its file is made when there is something to write.
+type toolOutput struct {
+	*streamio.Output
+	writeFlags
+	inputs      []*toolInput
+	compression string
+	// spellOut is set if the inputs read times in different ways, which no flag could repeat.
+	spellOut bool
+
+	file       *os.File
+	compressor io.WriteCloser
+	writer     io.Writer
+}
+
+// output checks the flags, and sends the inputs' static data to the output that it returns.
+func (f *writeFlags) output(inputs []*toolInput) (*toolOutput, error) {
+	o := &toolOutput{writeFlags: *f, inputs: inputs}
+	if err := o.settleSyntax(); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(o.path); err == nil && info.Mode().IsRegular() && o.path != standardInput {
+		for _, in := range inputs {
+			if os.SameFile(in.file.info, info) {
+				return nil, callError(o.path+" is also an input, and would be overwritten", "write to another file")
+			}
+		}
+	}
+	var sources []streamio.Source
+	o.Output = streamio.NewOutput(writerFunc(o.write), o.syntax, inputs[0].policy.Orders)
+	for _, in := range inputs {
+		if in.Rest = o.Flush; in.Framing.Static != nil {
+			in.Framing.Static = o.Static
+		}
+		sources = append(sources, in.Source)
+	}
+	o.spellOut = streamio.Disagree(sources)
+	return o, nil
+}
+
+func (o *toolOutput) settleSyntax() error {
+	writable := oneOf(streamio.TriG, streamio.NQuads, streamio.JSONLD, streamio.JSONLDLines)
+	format, known := read.Named(filepath.Base(o.path))
+	named, compression, _ := strings.Cut(format.String(), ".")
+	if o.compression = compression; o.syntax != "" {
+		asked := o.syntax
+		if alias, ok := read.Named(asked); ok {
+			asked = alias.String()
+		}
+		asked, err := writable(asked)
+		if err != nil {
+			return flagError("format", o.syntax, err)
+		}
+		// A file of JSON-LD lines may be called .jsonld, and is read all the same.
+		if known && asked != named && (asked != streamio.JSONLDLines || named != streamio.JSONLD) {
+			return flagError("format", o.syntax, callError("the extension of "+o.path+" says "+named, "change one of them"))
+		}
+		named = asked
+	} else if _, err := writable(named); err != nil {
+		return flagError("output", o.path, callError(named+" has no named graphs, so it cannot hold a stream", "write .trig, .nq, .jsonld or .ndjsonld"))
+	}
+	o.syntax = named
+	return nil
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func (o *toolOutput) write(p []byte) (n int, err error) {
+	if o.writer == nil && o.path == standardInput {
+		o.writer = os.Stdout
+	} else if o.writer == nil {
+		if o.file, err = os.Create(o.path); err != nil {
+			return 0, err
+		}
+		switch o.writer = o.file; o.compression {
+		case "gz":
+			o.compressor = gzip.NewWriter(o.file)
+			o.writer = o.compressor
+		case "zst":
+			o.compressor, _ = zstd.NewWriter(o.file, zstd.WithEncoderConcurrency(1)) // the option is valid
+			o.writer = o.compressor
+		}
+	}
+	return o.writer.Write(p)
+}
+
+// put writes a graph.
+func (o *toolOutput) put(g stream.Graph) error {
+	if o.spellOut {
+		if err := streamio.SpellOut(g); err != nil {
+			return err
+		}
+	}
+	return o.Write(g)
+}
+
+// finish closes the output after a tool's work, and sums it up with the tool's own notes.
+// After a failure, what has been written is a whole document; if that is nothing, no file is made.
+func (o *toolOutput) finish(failure error, warn warner, notes ...string) error {
+	err := failure
+	if failure == nil || o.Census.Elements > 0 || o.writer != nil {
+		err = cmp.Or(err, o.Close())
+	}
+	if err == nil {
+		_, err = o.write(nil)
+	}
+	if o.compressor != nil {
+		err = cmp.Or(err, o.compressor.Close())
+	}
+	if o.file != nil {
+		err = cmp.Or(err, o.file.Close())
+	}
+	if err != nil {
+		return dataError(err)
+	}
+	for _, doubt := range o.Doubts() {
+		warn(doubt)
+	}
+	for _, in := range o.inputs {
+		notes = append(notes, in.omissions()...)
+	}
+	if o.spellOut {
+		notes = append(notes, "wrote timestamps in UTC, since the inputs differ in zone or unit")
+	}
+	if flags := o.readFlags(); len(flags) > 0 {
+		notes = append(notes, "read the output with"+shellFlags(flags))
+	}
+	if !o.quiet || len(notes) > 0 {
+		say("rsp: " + strings.Join(append([]string{count(o.Census.Elements, "element")}, notes...), "; "))
+	}
+	return nil
+}
+
+func (o *toolOutput) readFlags() []streamio.Flag {
+	var flags []streamio.Flag
+	if _, known := read.Named(o.path); !known && o.path != standardInput {
+		flags = append(flags, streamio.Flag{Name: "input-format", Value: o.syntax})
+	}
+	var zone *time.Location
+	if !o.spellOut {
+		zone = o.inputs[0].Framing.Zone
+	}
+	return append(flags, o.Flags(zone)...)
+}

@@ -1,0 +1,27 @@
+package framing
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rdfstream/rsp/internal/term"
+)
+
+// What a caller needs that gathers the statements of each element before it passes them to a framer.
+
+// The predicates by which a Linked Data Event Stream lists its members and names their timestamp predicate.
+var (
+	TreeMember    = treeMember
+	TimestampPath = timestampPath
+)
+
+// ExpectGraphs says that the document has named graphs, though none may have come yet.
+func (f *Framer) ExpectGraphs() { f.sawGraph = true }
+
+// TimedInside reports whether the element that is being yielded had its time in its graph.
+func (f *Framer) TimedInside() bool { return f.inside }
+
+// Leads reports whether a predicate may lie on the way from a name to its time.
+func Leads(predicate term.Key, tracks []Track) bool {
+	return strings.HasPrefix(predicate.Value(), owlTime) || slices.ContainsFunc(tracks, func(t Track) bool { return slices.Contains(t, predicate) })
+}

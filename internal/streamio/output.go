@@ -1,0 +1,164 @@
+package streamio
+
+import (
+	"bytes"
+	"cmp"
+	"hash/maphash"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/stream"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/jsonld"
+	"github.com/rdfstream/rsp/internal/syntax/write"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/partialorder"
+)
+
+// The syntaxes in which a stream can be written.
+const (
+	TriG        = "trig"
+	NQuads      = "nquads"
+	JSONLD      = "jsonld"   // one document
+	JSONLDLines = "ndjsonld" // one document a line
+)
+
+// An Output writes a stream, and works out what it takes to read it back. Its writer only ever gets whole elements.
+type Output struct {
+	// Census covers the elements written.
+	Census stream.Census
+
+	w       io.Writer
+	syntax  string
+	buffer  bytes.Buffer
+	writer  syntax.ElementWriter
+	written int
+
+	static   []term.Triple // waits to see the next element's name
+	previous term.Key
+	blanks   map[uint64]int // in which line each blank node stands, if lines have their own
+	seed     maphash.Seed
+	readBack
+}
+
+const (
+	bufferSize = 64 << 10
+	maxStatic  = 1 << 14
+)
+
+// NewOutput returns an output in one of the syntaxes above.
+func NewOutput(w io.Writer, syntaxName string, orders *partialorder.Bindings) *Output {
+	o := &Output{w: w, syntax: syntaxName, Census: stream.Census{Orders: orders, OrderOnly: true}}
+	switch syntaxName {
+	case NQuads:
+		o.writer = write.NewNQuads(&o.buffer)
+	case JSONLD:
+		o.writer = jsonld.NewWriter(&o.buffer)
+	case JSONLDLines:
+		o.writer, o.blanks, o.seed = jsonld.NewWriter(&o.buffer), map[uint64]int{}, maphash.MakeSeed()
+	default:
+		o.writer = write.NewTriG(&o.buffer, term.WellKnown())
+	}
+	return o
+}
+
+// Write writes a graph once, with all its timestamps.
+func (o *Output) Write(g stream.Graph) error {
+	content := g.Content()
+	if err := o.writeStatic(content.Name); err != nil {
+		return err
+	}
+	if err := o.write(content); err != nil {
+		return err
+	}
+	o.note(g, content)
+	for i := range g {
+		o.Census.Add(&g[i])
+	}
+	o.previous = content.Name
+	return nil
+}
+
+// Static writes statements that belong to no element.
+func (o *Output) Static(triples []term.Triple) error {
+	if o.static = append(o.static, triples...); len(o.static) < maxStatic {
+		return nil
+	}
+	return o.writeStatic("")
+}
+
+// writeStatic uses the default graph or, where a reader would take a statement
+// there for an annotation or a timestamp, a graph with no timestamp.
+func (o *Output) writeStatic(next term.Key) error {
+	if len(o.static) == 0 {
+		return nil
+	}
+	e := &syntax.Element{Graph: o.static}
+	if slices.ContainsFunc(o.static, func(t term.Triple) bool {
+		return t.Subject == o.previous || t.Subject == next || t.Predicate == term.GeneratedAtTime
+	}) {
+		e.Name = term.Make(term.Blank, "static"+strconv.Itoa(o.written))
+	}
+	o.noteStatic(o.static)
+	o.static = nil
+	return o.write(e)
+}
+
+func (o *Output) write(e *syntax.Element) error {
+	if err := o.checkBlanks(e); err != nil {
+		return err
+	}
+	start := o.buffer.Len()
+	if o.syntax == JSONLD {
+		o.buffer.WriteByte("[,"[min(o.written, 1)]) // in front, so that a line is complete before the next is known
+	}
+	if err := o.writer.WriteElement(e); err != nil {
+		o.buffer.Truncate(start)
+		return err
+	}
+	if o.written++; o.buffer.Len() < bufferSize {
+		return nil
+	}
+	return o.Flush()
+}
+
+// checkBlanks refuses a blank node that an earlier line of JSON-LD has.
+func (o *Output) checkBlanks(e *syntax.Element) error {
+	if o.blanks == nil {
+		return nil
+	}
+	for _, t := range slices.Concat(e.About, e.Graph) {
+		for _, node := range [...]term.Key{t.Subject, t.Object} {
+			if node.Tag() != term.Blank {
+				continue
+			}
+			hash := maphash.Comparable(o.seed, node)
+			if line, known := o.blanks[hash]; known && line != o.written {
+				return &diag.Error{
+					Cause:  "the blank node " + framing.Show(node) + " occurs in two elements, but each line of JSON-LD has blank nodes of its own",
+					Remedy: "write one document, with --format jsonld",
+				}
+			}
+			o.blanks[hash] = o.written
+		}
+	}
+	return nil
+}
+
+// Flush passes on the elements written so far.
+func (o *Output) Flush() error {
+	_, err := o.buffer.WriteTo(o.w)
+	return err
+}
+
+// Close ends the document and flushes it.
+func (o *Output) Close() error {
+	err := o.writeStatic("")
+	if o.syntax == JSONLD {
+		o.buffer.WriteString("[]\n"[min(o.written, 1):])
+	}
+	return cmp.Or(err, o.Flush())
+}
