@@ -74,7 +74,7 @@ func (x Examiner) Examine(source streamio.Source) (Verdict, error) {
 	v.Candidates = survey.ranked()
 	// Other predicates are no cure for a fault in the middle of a stream.
 	for _, c := range v.Candidates[:min(len(v.Candidates), maxTried)] {
-		if given.Elements > 0 || best.works() && best.loss() == 0 {
+		if given.Elements > 0 || best.works() && (best.loss() == 0 || survey.declared) {
 			break
 		}
 		timed, with := source, append(slices.Clip(flags), streamio.Flag{Name: "timestamp", Value: c.String()})
@@ -129,7 +129,8 @@ func (x Examiner) variants(source streamio.Source, flags []streamio.Flag, once b
 	}
 	lenient := flags
 	if source.Framing.Static == nil && !source.Framing.SkipUntimed {
-		source.Framing.Static, lenient = func([]term.Triple) error { return nil }, append(flags, streamio.Flag{Name: "untimed", Value: "static"})
+		source.Framing.Static = func([]term.Triple) error { return nil }
+		lenient = append(lenient, streamio.Flag{Name: "untimed", Value: "static"})
 	}
 	direct := x.read(source, lenient, false)
 	if source.Framing.Whole {

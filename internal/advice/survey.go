@@ -39,6 +39,7 @@ func (c *Candidate) String() string {
 type survey struct {
 	statements, messages int
 	graphs               bool
+	declared             bool // it names its timestamp predicate
 	candidates           []*Candidate
 	byTrack              map[[2]term.Key]*Candidate
 	// reachedBy gives the predicate that led to each recent node.
@@ -71,6 +72,7 @@ func (s *survey) Quad(q *syntax.Quad) error {
 	s.statements++
 	s.graphs = s.graphs || len(q.Graph) > 0
 	predicate, object, beside := q.Predicate.View(), q.Object.View(), len(q.Graph) == 0
+	s.declared = s.declared || predicate == framing.TimestampPath
 	from := s.reachedBy[q.Subject.View()]
 	switch {
 	case framing.Leads(predicate, nil): // OWL-Time, so what led here gives a time

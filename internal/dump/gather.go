@@ -219,7 +219,7 @@ func (g *gatherer) settleStrays() error {
 		if g.isRoot(n) || g.claimed[number/64]>>(number%64)&1 == 1 {
 			n.statements = nil
 		}
-		return g.setAside(append(n.statements, n.listings...))
+		return cmp.Or(g.setAside(n.listings), g.setAside(n.statements))
 	})
 	if options := g.source.Framing; err != nil || g.untimed == 0 || options.SkipUntimed || options.Static != nil {
 		return err

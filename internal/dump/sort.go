@@ -48,7 +48,11 @@ func (s *Sorter) Close() { s.graphs.Close() }
 func (s *Sorter) Add(source streamio.Source) (streamio.Found, error) {
 	if source.Framing.Static != nil {
 		source.Framing.Static = func(triples []term.Triple) error {
-			return s.graphs.Add(nil, appendTriples(s.reading(), triples))
+			key := []byte{0} // before any time, and after lists of members, which keep other subjects from being read as elements
+			if triples[0].Predicate == framing.TreeMember {
+				key = nil
+			}
+			return s.graphs.Add(key, appendTriples(s.reading(), triples))
 		}
 	}
 	if source.Framing.Whole || slices.ContainsFunc(source.Framing.Tracks, func(t framing.Track) bool { return t[0] == framing.Arrival }) {
@@ -112,7 +116,7 @@ func (s *Sorter) Each(static func([]term.Triple) error, yield func(stream.Graph)
 		switch d := decode(value); {
 		case s.failed[d.number()]:
 			return nil
-		case len(key) == 0:
+		case len(key) <= 1:
 			return static(d.triples())
 		default:
 			return yield(d.graph())

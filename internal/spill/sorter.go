@@ -2,6 +2,7 @@ package spill
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 )
 
@@ -11,7 +12,7 @@ type Sorter struct {
 	Memory int
 	Dir    string
 
-	records []record
+	records []numbered
 	block   []byte // where the next records go
 	used    int
 
@@ -19,9 +20,15 @@ type Sorter struct {
 	ends []int64 // of each sorted run in the file
 }
 
+// The order of arrival breaks ties, which is much quicker than a sort that is stable in itself.
+type numbered struct {
+	record
+	arrival int
+}
+
 const (
 	blockSize  = 64 << 10
-	entryBytes = 48 // a record's place in a list that grows by doubling
+	entryBytes = 64 // a record's place in a list that grows by doubling
 	maxFanIn   = 128
 )
 
@@ -29,13 +36,13 @@ const (
 func (s *Sorter) Add(key, value []byte) error {
 	size := lengthBytes + len(key) + len(value)
 	if s.used += size + entryBytes; size > blockSize/8 {
-		s.records = append(s.records, appendRecord(make([]byte, 0, size), key, value))
+		s.records = append(s.records, numbered{appendRecord(make([]byte, 0, size), key, value), len(s.records)})
 	} else {
 		if size > cap(s.block) {
 			s.block = make([]byte, 0, blockSize)
 		}
 		r := appendRecord(s.block, key, value)
-		s.records, s.block = append(s.records, r), r[len(r):]
+		s.records, s.block = append(s.records, numbered{r, len(s.records)}), r[len(r):]
 	}
 	if s.used < s.Memory {
 		return nil
@@ -44,7 +51,7 @@ func (s *Sorter) Add(key, value []byte) error {
 }
 
 func (s *Sorter) sort() {
-	slices.SortStableFunc(s.records, func(a, b record) int { return bytes.Compare(a.key(), b.key()) })
+	slices.SortFunc(s.records, func(a, b numbered) int { return cmp.Or(bytes.Compare(a.key(), b.key()), a.arrival-b.arrival) })
 }
 
 func (s *Sorter) spill() (err error) {
@@ -55,7 +62,7 @@ func (s *Sorter) spill() (err error) {
 	}
 	s.sort()
 	for _, r := range s.records {
-		if err := s.file.add(r); err != nil {
+		if err := s.file.add(r.record); err != nil {
 			return err
 		}
 	}
@@ -70,7 +77,7 @@ func (s *Sorter) Each(yield func(key, value []byte) error) error {
 	if s.file == nil {
 		s.sort()
 		for _, r := range s.records {
-			if err := pass(r); err != nil {
+			if err := pass(r.record); err != nil {
 				return err
 			}
 		}
@@ -120,10 +127,7 @@ func (s *Sorter) merge(from int64, ends []int64, yield func(record) error) error
 		more, err := r.next()
 		if more {
 			at, _ := slices.BinarySearchFunc(runs, r, func(a, b run) int {
-				if order := bytes.Compare(b.record.key(), a.record.key()); order != 0 {
-					return order
-				}
-				return b.number - a.number
+				return cmp.Or(bytes.Compare(b.record.key(), a.record.key()), b.number-a.number)
 			})
 			runs = slices.Insert(runs, at, r)
 		}

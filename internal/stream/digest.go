@@ -32,6 +32,9 @@ func digestSet(triples []term.Triple) (sum digest) {
 	return sum
 }
 
+// SameSet reports whether a and b have the same triples.
+func SameSet(a, b []term.Triple) bool { return digestSet(a) == digestSet(b) }
+
 func digestContent(e *syntax.Element) digest {
 	return digestOf([2]digest{digestSet(e.About), digestSet(e.Graph)})
 }

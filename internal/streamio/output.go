@@ -38,7 +38,7 @@ type Output struct {
 	written int
 
 	static   []term.Triple // waits to see the next element's name
-	previous term.Key
+	previous syntax.Element
 	blanks   map[uint64]int // in which line each blank node stands, if lines have their own
 	seed     maphash.Seed
 	readBack
@@ -56,7 +56,7 @@ func NewOutput(w io.Writer, syntaxName string, orders *partialorder.Bindings) *O
 	case NQuads:
 		o.writer = write.NewNQuads(&o.buffer)
 	case JSONLD:
-		o.writer = jsonld.NewWriter(&o.buffer)
+		o.writer = jsonld.NewItemWriter(&o.buffer)
 	case JSONLDLines:
 		o.writer, o.blanks, o.seed = jsonld.NewWriter(&o.buffer), map[uint64]int{}, maphash.MakeSeed()
 	default:
@@ -78,7 +78,7 @@ func (o *Output) Write(g stream.Graph) error {
 	for i := range g {
 		o.Census.Add(&g[i])
 	}
-	o.previous = content.Name
+	o.previous = *content
 	return nil
 }
 
@@ -90,21 +90,38 @@ func (o *Output) Static(triples []term.Triple) error {
 	return o.writeStatic("")
 }
 
-// writeStatic uses the default graph or, where a reader would take a statement
-// there for an annotation or a timestamp, a graph with no timestamp.
+// writeStatic uses the default graph, but for statements about a neighbour's name,
+// which a reader would take for annotations there. Those go in a graph with no timestamp.
 func (o *Output) writeStatic(next term.Key) error {
 	if len(o.static) == 0 {
 		return nil
 	}
-	e := &syntax.Element{Graph: o.static}
-	if slices.ContainsFunc(o.static, func(t term.Triple) bool {
-		return t.Subject == o.previous || t.Subject == next || t.Predicate == term.GeneratedAtTime
-	}) {
-		e.Name = term.Make(term.Blank, "static"+strconv.Itoa(o.written))
+	plain, apart := &syntax.Element{}, &syntax.Element{Name: term.Make(term.Blank, "static"+strconv.Itoa(o.written))}
+	for _, t := range o.static {
+		e := plain
+		if t.Subject == o.previous.Name || t.Subject == next {
+			e = apart
+		}
+		e.Graph = append(e.Graph, t)
+		o.noteStatic(t, e == plain)
 	}
-	o.noteStatic(o.static)
 	o.static = nil
-	return o.write(e)
+	parts := []*syntax.Element{plain, apart}
+	var opening *syntax.Element
+	if o.syntax == JSONLDLines && o.written == 0 && o.staticPredicates[framing.TreeMember] {
+		// Until a named graph has come, a line that has a time is one element, whatever members it lists.
+		opening = &syntax.Element{Name: term.Make(term.Blank, "static")}
+		parts = slices.Insert(parts, 0, opening)
+	}
+	for _, e := range parts {
+		if len(e.Graph) == 0 && e != opening {
+			continue
+		}
+		if err := o.write(e); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (o *Output) write(e *syntax.Element) error {

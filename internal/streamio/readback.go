@@ -28,15 +28,19 @@ type readBack struct {
 	// annotatedEmpty is set if N-Quads has had to make annotations look like a subject's statements.
 	annotatedEmpty   bool
 	staticPredicates map[term.Key]bool
+	// reused is a name that two neighbours with different graphs have.
+	reused term.Key
 }
 
 func (o *Output) note(g stream.Graph, content *syntax.Element) {
 	if !slices.Contains(o.leads, g[0].Predicate) {
 		o.leads = append(o.leads, g[0].Predicate)
 	}
-	usual := len(g) == 1 && g[0].Predicate == term.GeneratedAtTime
+	if o.reused == "" && content.Name == o.previous.Name && !stream.SameSet(content.Graph, o.previous.Graph) {
+		o.reused = content.Name
+	}
 	if o.syntax == NQuads && len(content.Graph) == 0 { // which leaves no trace of the graph
-		o.unclear = o.unclear || !usual && (!o.sawAny || len(g) > 1 || g[0].Predicate != o.leads[0])
+		o.unclear = o.unclear || len(g) > 1 || g[0].Predicate != o.leads[0] || !o.sawAny && g[0].Predicate != term.GeneratedAtTime
 		o.annotatedEmpty = o.annotatedEmpty || !o.sawGraph && len(content.About) > 1
 	}
 	ambiguous := !o.sawAny && len(g) > 1 && !slices.ContainsFunc(g, func(e framing.Element) bool { return e.Predicate == term.GeneratedAtTime })
@@ -61,11 +65,12 @@ func hasOtherTime(g stream.Graph, content *syntax.Element) bool {
 	return false
 }
 
-func (r *readBack) noteStatic(triples []term.Triple) {
+func (r *readBack) noteStatic(t term.Triple, inDefaultGraph bool) {
 	if r.staticPredicates == nil {
 		r.staticPredicates = map[term.Key]bool{}
 	}
-	for _, t := range triples {
+	// Once members have been listed, other subjects are no elements even if they have a time.
+	if !inDefaultGraph || !r.staticPredicates[framing.TreeMember] {
 		r.staticPredicates[t.Predicate] = true
 	}
 }
@@ -96,7 +101,7 @@ func (o *Output) Flags(zone *time.Location) []Flag {
 	}
 	if o.staticPredicates != nil {
 		others = append(others, Flag{"untimed", "static"})
-		unclear = unclear || !slices.Equal(o.leads, []term.Key{term.GeneratedAtTime})
+		unclear = unclear || o.staticPredicates[framing.TreeMember] || !slices.Equal(o.leads, []term.Key{term.GeneratedAtTime})
 	}
 	if unclear || unit != 0 {
 		return append(timestamps, others...)
@@ -119,8 +124,14 @@ func (o *Output) Doubts() []*diag.Error {
 			})
 		}
 		if o.staticPredicates[t.Predicate] {
-			doubts = append(doubts, &diag.Error{Cause: "static data in the output uses " + name + ", and would be read back as elements", Remedy: "leave it out with --untimed skip"})
+			doubts = append(doubts, &diag.Error{Cause: "static data in the output uses " + name + ", and may be read back as elements", Remedy: "leave it out with --untimed skip"})
 		}
+	}
+	if o.reused != "" {
+		doubts = append(doubts, &diag.Error{
+			Cause:  "the output gives the name " + framing.Show(o.reused) + " to different graphs",
+			Remedy: "rsp validate finds all such names, and rsp run takes each graph as an element",
+		})
 	}
 	if o.annotatedEmpty {
 		doubts = append(doubts, &diag.Error{

@@ -19,7 +19,14 @@ func NewWriter(w io.Writer) syntax.ElementWriter {
 	return &writer{w: w, firsts: map[[2]term.Key]int{}}
 }
 
+// NewItemWriter is [NewWriter] for lines that the caller puts in one array, where labels hold
+// throughout. An element with no name is written as bare nodes, since an item with "@graph" is a named graph.
+func NewItemWriter(w io.Writer) syntax.ElementWriter {
+	return &writer{w: w, items: true, firsts: map[[2]term.Key]int{}}
+}
+
 type writer struct {
+	items  bool
 	w      io.Writer
 	line   []byte
 	misfit error // about a term of this line that would not be read back as it is
@@ -39,16 +46,19 @@ var typeKey = term.Make(term.IRI, "@type")
 
 func (w *writer) WriteElement(e *syntax.Element) error {
 	w.line, w.misfit = w.line[:0], nil
-	if e.Name == "" {
-		w.nodes(`{"@graph":[`, w.arrange(e.Graph, ""))
-	} else {
+	switch {
+	case e.Name != "":
 		w.about(e)
-		w.nodes(`,"@graph":[`, w.arrange(e.Graph, ""))
+		w.nodes(`,"@graph":[`, w.arrange(e.Graph, ""), "]}")
+	case w.items:
+		w.nodes("", w.arrange(e.Graph, ""), "")
+	default:
+		w.nodes(`{"@graph":[`, w.arrange(e.Graph, ""), "]}")
 	}
 	if w.misfit != nil {
 		return w.misfit
 	}
-	w.line = append(w.line, "}\n"...)
+	w.line = append(w.line, '\n')
 	_, err := w.w.Write(w.line)
 	return err
 }
@@ -58,7 +68,7 @@ func (w *writer) about(e *syntax.Element) {
 	own := leading(about, func(s *statement) bool { return s.subject == e.Name })
 	w.openNode(e.Name, about[:own])
 	if own < len(about) {
-		w.nodes(`,"@included":[`, about[own:])
+		w.nodes(`,"@included":[`, about[own:], "]")
 	}
 }
 
@@ -98,7 +108,7 @@ func leading(statements []statement, same func(*statement) bool) int {
 	return n
 }
 
-func (w *writer) nodes(opening string, statements []statement) {
+func (w *writer) nodes(opening string, statements []statement, closing string) {
 	w.line = append(w.line, opening...)
 	for len(statements) > 0 {
 		n := leading(statements, func(s *statement) bool { return s.subjectRank == statements[0].subjectRank })
@@ -108,7 +118,7 @@ func (w *writer) nodes(opening string, statements []statement) {
 			w.line = append(w.line, ',')
 		}
 	}
-	w.line = append(w.line, ']')
+	w.line = append(w.line, closing...)
 }
 
 // openNode writes a node object but for its closing brace.

@@ -1,0 +1,5 @@
+package spill
+
+import "github.com/rdfstream/rsp/internal/testenv"
+
+func init() { testenv.Seed() }
