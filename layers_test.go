@@ -18,13 +18,14 @@ const module = "github.com/rdfstream/rsp"
 var layers = []string{
 	"cmd internal/cli internal/benchmark",
 	". conformance internal/feed internal/fetch internal/rejects",
-	"internal/network",
-	"internal/answer internal/incremental internal/snapshot",
+	"internal/advice internal/dump internal/pace internal/streamio internal/streamtest",
+	"internal/network internal/pipeline",
+	"internal/answer internal/incremental internal/snapshot internal/temporal internal/recognize",
 	"internal/plan internal/aggregate internal/expr internal/sparql",
-	"bgp dataset window rdfstream",
-	"internal/slide internal/store internal/order internal/stream internal/framing",
+	"bgp dataset window rdfstream squal",
+	"internal/box internal/slide internal/store internal/order internal/stream internal/framing",
 	"internal/syntax",
-	"timestamp partialorder rdf internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/testenv",
+	"timestamp partialorder rdf internal/row internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/spill internal/testenv",
 }
 
 func layerOf(dir string) int {

@@ -6,7 +6,6 @@ package aggregate
 import (
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/store"
-	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/internal/xsd"
 )
 
@@ -45,10 +44,8 @@ func ofBag(a sparql.Aggregate, dict *store.Dict) func() Accumulator {
 		}
 	case "GROUP_CONCAT":
 		return func() Accumulator { return &concat{dict: dict, separator: a.Separator, counts: counts{}} }
-	case "MEDIAN":
-		return percentiles(dict, xsd.Divide(xsd.Integer(1), xsd.Integer(2)))
-	case "PERCENTILE":
-		return percentiles(dict, xsd.Parse(term.Encode(a.Fraction)))
+	case "MEDIAN", "PERCENTILE":
+		return percentiles(dict, fractionOf(a))
 	default:
 		panic("aggregate: the algebra has no aggregate " + a.Name)
 	}

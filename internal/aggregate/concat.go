@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -30,14 +31,24 @@ func (c *concat) Result() xsd.Value {
 	if c.errors > 0 {
 		return xsd.Value{}
 	}
+	return joined(c.separator, func(yield func(string, int64) bool) {
+		for _, id := range slices.SortedFunc(maps.Keys(c.counts), c.dict.Compare) {
+			if !yield(c.dict.Key(id).Value(), c.counts[id]) {
+				return
+			}
+		}
+	})
+}
+
+// joined joins texts, each with its number of copies.
+func joined(between string, parts iter.Seq2[string, int64]) xsd.Value {
 	var text strings.Builder
 	separator := ""
-	for _, id := range slices.SortedFunc(maps.Keys(c.counts), c.dict.Compare) {
-		part := c.dict.Key(id).Value()
-		for range c.counts[id] {
+	for part, copies := range parts {
+		for range copies {
 			text.WriteString(separator)
 			text.WriteString(part)
-			if separator = c.separator; text.Len() > xsd.MaxText {
+			if separator = between; text.Len() > xsd.MaxText {
 				return xsd.Value{}
 			}
 		}

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math/big"
 
+	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/internal/xsd"
@@ -19,8 +20,15 @@ type percentile struct {
 	census    census
 }
 
-func percentiles(dict *store.Dict, fraction xsd.Value) func() Accumulator {
-	exact := xsd.Cast(fraction, term.Decimal).Rat()
+// fractionOf returns that of MEDIAN or PERCENTILE.
+func fractionOf(a sparql.Aggregate) *big.Rat {
+	if a.Name == "MEDIAN" {
+		return big.NewRat(1, 2)
+	}
+	return xsd.Cast(xsd.Parse(term.Encode(a.Fraction)), term.Decimal).Rat()
+}
+
+func percentiles(dict *store.Dict, exact *big.Rat) func() Accumulator {
 	return func() Accumulator {
 		return &percentile{dict: dict, fraction: exact, low: newHeap(dict, true), high: newHeap(dict, false)}
 	}
@@ -42,19 +50,27 @@ func (p *percentile) Add(id store.ID, weight int64) {
 }
 
 func (p *percentile) Result() xsd.Value {
-	kind := max(p.census.kind(), term.Decimal)
+	return percentileOf(&p.census, p.fraction, func(index int64) (below, above xsd.Value) {
+		p.split(index + 1)
+		return p.low.topValue(), p.high.topValue()
+	})
+}
+
+// percentileOf interpolates among the values that a census has counted. around
+// returns the one at an index in their order, and the next if there is one.
+func percentileOf(c *census, fraction *big.Rat, around func(index int64) (below, above xsd.Value)) xsd.Value {
+	kind := max(c.kind(), term.Decimal)
 	switch {
-	case p.census.size == 0 || !p.census.allNumbers():
+	case c.size == 0 || !c.allNumbers():
 		return xsd.Value{}
-	case p.census.nan > 0:
+	case c.nan > 0:
 		return notANumber(kind)
 	}
 	// The percentile lies at this position among the sorted values, counted from 0.
-	position := new(big.Rat).SetInt64(p.census.size - 1)
-	position.Mul(position, p.fraction)
+	position := new(big.Rat).SetInt64(c.size - 1)
+	position.Mul(position, fraction)
 	index := new(big.Int).Quo(position.Num(), position.Denom())
-	p.split(index.Int64() + 1)
-	below, above := p.low.topValue(), p.high.topValue()
+	below, above := around(index.Int64())
 	if position.IsInt() {
 		above = below
 	}

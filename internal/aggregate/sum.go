@@ -16,8 +16,10 @@ type sum struct {
 	mean   bool
 }
 
-func (s *sum) Add(id store.ID, weight int64) {
-	if v := s.dict.Value(id); s.census.add(v, weight) {
+func (s *sum) Add(id store.ID, weight int64) { s.add(s.dict.Value(id), weight) }
+
+func (s *sum) add(v xsd.Value, weight int64) {
+	if s.census.add(v, weight) {
 		s.total.add(s.workspace, v.Kind(), &s.amount, v.Split(&s.amount), weight)
 	}
 }
@@ -60,8 +62,10 @@ type variance struct {
 	root           bool
 }
 
-func (s *variance) Add(id store.ID, weight int64) {
-	if v := s.dict.Value(id); s.census.add(v, weight) {
+func (s *variance) Add(id store.ID, weight int64) { s.add(s.dict.Value(id), weight) }
+
+func (s *variance) add(v xsd.Value, weight int64) {
+	if s.census.add(v, weight) {
 		exponent := v.Split(&s.amount)
 		s.total.add(s.workspace, v.Kind(), &s.amount, exponent, weight)
 		s.squares.add(s.workspace, v.Kind(), s.square.Mul(&s.amount, &s.amount), 2*exponent, weight)

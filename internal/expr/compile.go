@@ -15,6 +15,11 @@ import (
 // Compile prepares e for evaluation. An unknown function, a wrong number of
 // arguments or an unusable constant pattern is a [*diag.Error] at the call.
 func Compile(e sparql.Expr, s Scope) (*Expr, error) {
+	if s.Outside != nil {
+		if value, err := s.Outside(e); value != nil || err != nil {
+			return ofValue(func(*Context) xsd.Value { return value() }), err
+		}
+	}
 	switch e := e.(type) {
 	case *sparql.Variable:
 		return ofColumn(s.Column(e.Name)), nil

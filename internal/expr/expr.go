@@ -59,6 +59,8 @@ type Scope struct {
 	File, Base string
 	// Column returns a variable's index in Context.Row, or -1 if nothing binds it.
 	Column func(variable string) int
+	// Outside, if set, is asked first about each variable and call. It returns nil for what is not its own.
+	Outside func(sparql.Expr) (func() xsd.Value, error)
 	// Exists compiles a pattern. The test that it returns must leave Context.Row as it found it.
 	Exists func(*sparql.Exists) (func(*Context) bool, error)
 	// Functions, by IRI, take the place of built-in ones of the same name.

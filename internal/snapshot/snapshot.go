@@ -59,9 +59,15 @@ func New(q plan.Query, op sparql.Op, vars []string, context *expr.Context, table
 func (e *Evaluator) Source(source int) *store.Dataset { return e.sources[source] }
 
 // Evaluate calls each for the solutions, in order if op is a query. Computed terms are not held.
-func (e *Evaluator) Evaluate(each func(row []store.ID)) {
+func (e *Evaluator) Evaluate(each func(row []store.ID)) { e.Given(make(row, len(e.columns)), each) }
+
+// Columns returns the column of each variable, hidden ones included, in the rows that [Evaluator.Given] takes.
+func (e *Evaluator) Columns() map[string]int { return e.columns }
+
+// Given is [Evaluator.Evaluate] with values put in for some variables, as EXISTS puts them in.
+func (e *Evaluator) Given(fixed []store.ID, each func(row []store.ID)) {
 	out := make(row, len(e.out))
-	for _, r := range e.solve(scope{e.sources[0], e.sources[0].Default, make(row, len(e.columns))}) {
+	for _, r := range e.solve(scope{e.sources[0], e.sources[0].Default, fixed}) {
 		each(pick(out, r, e.out))
 	}
 }

@@ -146,7 +146,7 @@ type Group struct {
 type Aggregate struct {
 	Pos       diag.Pos
 	Var       string
-	Name      string // in upper case: COUNT, SUM, MIN, MAX, AVG, SAMPLE, GROUP_CONCAT, STDDEV, VARIANCE, MEDIAN or PERCENTILE
+	Name      string // in upper case: COUNT, SUM, MIN, MAX, AVG, SAMPLE, GROUP_CONCAT, STDDEV, VARIANCE, MEDIAN, PERCENTILE, FIRST or LAST
 	Distinct  bool
 	Arg       Expr     // nil in COUNT(*)
 	Separator string   // of GROUP_CONCAT, with the default filled in

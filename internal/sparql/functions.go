@@ -33,6 +33,24 @@ var builtins = map[string]arity{
 	"MD5": {1, 1}, "SHA1": {1, 1}, "SHA256": {1, 1}, "SHA384": {1, 1}, "SHA512": {1, 1},
 }
 
+// boxFunctions and boxAggregates exist only in pipelines.
+var (
+	boxFunctions  = map[string]arity{"TIMESTAMP": {0, 0}, "TOPIC": {0, 0}, "KEY": {0, 0}}
+	boxAggregates = []string{"FIRST", "LAST"}
+)
+
+func (p *parser) function() (arity, bool) {
+	if takes, ok := boxFunctions[p.tok.value]; ok && p.piping {
+		return takes, true
+	}
+	takes, ok := builtins[p.functionName()]
+	return takes, ok
+}
+
+func (p *parser) atAggregate() bool {
+	return slices.Contains(aggregateNames, p.tok.value) || p.piping && slices.Contains(boxAggregates, p.tok.value)
+}
+
 var synonyms = map[string]string{"URI": "IRI", "ISURI": "ISIRI"}
 
 var aggregateNames = []string{"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT", "STDDEV", "VARIANCE", "MEDIAN", "PERCENTILE"}
@@ -50,8 +68,8 @@ func (p *parser) atCall() bool {
 	if p.tok.kind != tokWord {
 		return p.tok.isIRI()
 	}
-	_, builtin := builtins[p.functionName()]
-	return builtin || slices.Contains(aggregateNames, p.tok.value)
+	_, builtin := p.function()
+	return builtin || p.atAggregate()
 }
 
 // atWordBeforeParenthesis spots what was meant as a call, whether or not there is such a function.
@@ -61,10 +79,10 @@ func (p *parser) atWordBeforeParenthesis() bool {
 
 func (p *parser) builtinCall() Expr {
 	name := p.functionName()
-	if slices.Contains(aggregateNames, name) {
+	if p.atAggregate() {
 		return p.aggregate()
 	}
-	takes, ok := builtins[name]
+	takes, ok := p.function()
 	if !ok {
 		panic(p.unknownFunction())
 	}
@@ -91,6 +109,8 @@ func (a arity) String() string {
 // foreignFunctions holds a remedy for functions that other languages have.
 var foreignFunctions = map[string]string{
 	"TIMESTAMP": timeOfElement,
+	"FIRST":     "a window's rows have no order, so FIRST is for pipelines; use MIN, or ORDER BY with LIMIT 1",
+	"LAST":      "a window's rows have no order, so LAST is for pipelines; use MAX, or ORDER BY with LIMIT 1",
 	"AVERAGE":   "did you mean AVG?",
 	"MEAN":      "did you mean AVG?",
 	"LENGTH":    "did you mean STRLEN?",
@@ -125,6 +145,10 @@ func (p *parser) allowAggregates(list *[]Aggregate) func() {
 func (p *parser) aggregate() Expr {
 	a := Aggregate{Pos: p.tok.pos, Name: p.tok.value}
 	list := p.aggregates
+	if list == nil && p.piping {
+		panic(refuse(a.Pos, a.Name+" is an aggregate, which can stand only among the results of a box that aggregates, and not inside another",
+			"compute it with AGGREGATE or WINDOW, and use its variable here"))
+	}
 	if list == nil {
 		panic(refuse(a.Pos, a.Name+" is an aggregate, which can stand only in SELECT, HAVING and ORDER BY, and not inside another", "test groups with HAVING, or compute it in a subquery"))
 	}

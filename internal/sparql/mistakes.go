@@ -17,8 +17,6 @@ func (p *parser) unexpected(want, remedy string) refusal {
 	case t.kind == tokEnd && len(p.open) > 0:
 		opening := p.open[len(p.open)-1]
 		return refuse(opening.pos, fmt.Sprintf("this %q is never closed", opening.text), fmt.Sprintf("add the missing %q", closers[opening.text]))
-	case p.at("|>"):
-		return noPipelines(t.pos)
 	case p.at("<", "<=") && !strings.HasPrefix(p.lexer.text[t.offset:], "< "):
 		if r, ok := p.brokenIRI(); ok {
 			return r
@@ -50,10 +48,6 @@ var foreignWords = map[string][2]string{
 }
 
 const timeOfElement = "read an element's time inside the window: GRAPH ?g { … } ?g prov:generatedAtTime ?time"
-
-func noPipelines(pos diag.Pos) refusal {
-	return refuse(pos, "pipelines (FROM … |> …) are not supported yet", "write a continuous query, with FROM after its SELECT or CONSTRUCT clause")
-}
 
 // brokenIRI explains why the current "<" does not start an IRI.
 func (p *parser) brokenIRI() (refusal, bool) {

@@ -20,7 +20,6 @@ var mistakeCases = [][2]string{
 	{"▸", "expected a query"},
 	{"▸SELCT * {}", "did you mean SELECT?"},
 	{"▸INSERT DATA {}", "SPARQL Update"},
-	{"▸FROM :s MATCH {} |> INTO :t", "pipelines"},
 	{"ASK {} ▸|> INTO :t", "pipelines"},
 	{"▸@prefix a: <urn:a> .", "write PREFIX"},
 	{"PREFIX a: <urn:a> ▸. ASK {}", "nothing ends a PREFIX"},

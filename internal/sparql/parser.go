@@ -36,8 +36,9 @@ func Parse(file, text, base string) (program *Program, err error) {
 	p := parser{lexer: newLexer(text), base: base, prefixes: map[string]string{}}
 	p.checkText()
 	p.next()
-	statements := p.statements()
-	return &Program{File: file, Base: p.base, Prefixes: p.prefixes, Statements: statements}, nil
+	program = p.statements()
+	program.File, program.Base, program.Prefixes = file, p.base, p.prefixes
+	return program, nil
 }
 
 // A parser descends the grammar with one token of lookahead and builds the
@@ -66,6 +67,8 @@ type statementState struct {
 	blanks      map[string]blankLabel
 	patterns    int // basic graph patterns begun
 	windows     windowTable
+	piping      bool     // the expressions are those of a box
+	unit        diag.Pos // of the first duration with a unit, in the current window or box
 	// aggregates collects the aggregates of the current SELECT. It is nil where none may stand.
 	aggregates *[]Aggregate
 }

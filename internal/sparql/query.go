@@ -14,7 +14,8 @@ type Program struct {
 	File       string
 	Base       string            // the last BASE, or the one given to the parser
 	Prefixes   map[string]string // every declared prefix, without its colon
-	Statements []*Query
+	Statements []*Query          // the queries
+	Pipelines  []*Pipeline
 }
 
 // A Form is the kind of answer that a query gives.
@@ -78,6 +79,8 @@ type Window struct {
 	StreamPos diag.Pos
 	Spec      window.Spec
 	By        string // the IRI after BY, or ""
+	// Unit is the place of its first duration that has a unit, if it has one.
+	Unit diag.Pos
 	// Default is set for FROM STREAM, whose window joins the query's default graph.
 	Default bool
 }

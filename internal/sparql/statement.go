@@ -7,21 +7,34 @@ import (
 	"github.com/rdfstream/rsp/internal/diag"
 )
 
-func (p *parser) statements() []*Query {
-	var statements []*Query
+func (p *parser) statements() *Program {
+	program := &Program{}
 	registered := map[string]diag.Pos{}
-	for {
-		q := p.statement()
-		if first, ok := registered[q.Name]; ok && q.Name != "" {
-			panic(refuse(q.Pos, fmt.Sprintf("%s is already registered, at line %d", diag.Quote(q.Name), first.Line), "give each statement a name of its own"))
+	register := func(s StreamName) {
+		if first, ok := registered[s.Name]; ok && s.Name != "" {
+			panic(refuse(s.Pos, fmt.Sprintf("%s is already registered, at line %d", diag.Quote(s.Name), first.Line), "give each output a name of its own"))
 		}
-		registered[q.Name] = q.Pos
-		statements = append(statements, q)
+		registered[s.Name] = s.Pos
+	}
+	for {
+		if p.prologue(); p.at("FROM") {
+			line := p.pipeline()
+			program.Pipelines = append(program.Pipelines, line)
+			for _, box := range line.Boxes {
+				for _, name := range Names(box) {
+					register(name)
+				}
+			}
+		} else {
+			q := p.statement()
+			program.Statements = append(program.Statements, q)
+			register(StreamName{q.Pos, q.Name})
+		}
 		if !p.accept(";") && p.tok.kind != tokEnd {
 			panic(p.afterStatement())
 		}
 		if p.tok.kind == tokEnd {
-			return statements
+			return program
 		}
 	}
 }
@@ -35,7 +48,9 @@ func (p *parser) afterStatement() refusal {
 	case p.is("REGISTER", "SELECT", "CONSTRUCT", "ASK", "DESCRIBE", "PREFIX", "BASE"):
 		remedy = `put ";" between statements`
 	case p.is("FROM"):
-		remedy = "move the FROM clause before WHERE"
+		remedy = `move the FROM clause before WHERE, or put ";" before it if it starts a pipeline`
+	case p.is("|>"):
+		return refuse(p.tok.pos, "boxes belong to pipelines, and cannot follow a query", "name the query with REGISTER, and start another statement with FROM and that name")
 	case p.is("FILTER", "BIND", "OPTIONAL", "MINUS", "UNION", "WINDOW"):
 		remedy = "move it inside the braces of WHERE"
 	case p.is(".", ","):
@@ -45,7 +60,6 @@ func (p *parser) afterStatement() refusal {
 }
 
 func (p *parser) statement() *Query {
-	p.prologue()
 	q := &Query{Pos: p.tok.pos}
 	p.statementState = statementState{query: q, blanks: map[string]blankLabel{}}
 	p.windows = windowTable{named: map[string]*Window{}, unnamed: map[Window]string{}}
@@ -64,11 +78,11 @@ func (p *parser) statement() *Query {
 	case p.at("DESCRIBE"):
 		p.describeQuery()
 	case p.is("FROM"):
-		panic(noPipelines(p.tok.pos))
+		panic(refuse(p.tok.pos, "REGISTER names a query, and this is a pipeline", "delete REGISTER, and end the pipeline with |> INTO and the name"))
 	case p.tok.kind == tokWord && updateKeywords[p.tok.value]:
 		panic(refuse(p.tok.pos, p.tok.value+" belongs to SPARQL Update, which is not supported", "write a query: CONSTRUCT derives new triples"))
 	default:
-		panic(p.unexpected("a query", "start it with SELECT, CONSTRUCT, ASK or DESCRIBE"))
+		panic(p.unexpected("a query", "start it with SELECT, CONSTRUCT, ASK or DESCRIBE, or start a pipeline with FROM"))
 	}
 	p.checkWindows()
 	return q

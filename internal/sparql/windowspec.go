@@ -23,8 +23,10 @@ func (p *parser) windowSpec(w *Window) {
 	}
 	p.enter("[", "")
 	from, pos := p.at("FROM"), p.tok.pos
+	p.unit = diag.Pos{}
 	w.Spec = p.extent()
 	options := p.windowOptions(w)
+	w.Unit = p.unit
 	if w.Spec.Step == 0 {
 		if from {
 			panic(refuse(pos, "a window with FROM needs a STEP", "say how often it is evaluated, as in STEP PT10S"))
@@ -203,6 +205,9 @@ func (p *parser) duration() time.Duration {
 		panic(refuse(pos, err.Cause, err.Remedy))
 	}
 	bare := p.tok.text == text && p.tok.isNumber()
+	if !bare && p.unit.Line == 0 {
+		p.unit = pos
+	}
 	p.skipBytes(len(text))
 	if bare && p.tok.kind == tokWord && unitWord.MatchString(p.tok.value) {
 		panic(refuse(p.tok.pos, "a duration is one word, with a short unit", durationForms))

@@ -1,0 +1,101 @@
+package box
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/internal/xsd"
+)
+
+// MaxResting is how many groups without state keep their place in the order of first appearance.
+const MaxResting = 1 << 16
+
+// A Group is the rows that agree on some variables, and a box's state for them.
+type Group[T any] struct {
+	State T
+	// Rank orders groups by their first appearance.
+	Rank int64
+
+	key    string
+	values []xsd.Value
+	// Resting groups form a ring, from the one that has rested longest.
+	before, after *Group[T]
+}
+
+// Groups finds the group of each row. Those that are not resting count as held by the box.
+type Groups[T any] struct {
+	box     *Box
+	key     *row.Key
+	all     map[string]*Group[T]
+	latest  *Group[T]
+	ring    Group[T]
+	resting int
+	ranks   int64
+}
+
+// NewGroups returns the groups by some variables. With none, there is one group.
+func NewGroups[T any](b *Box, vars []string) *Groups[T] {
+	gs := &Groups[T]{box: b, key: row.NewKey(vars), all: map[string]*Group[T]{}}
+	gs.ring.before, gs.ring.after = &gs.ring, &gs.ring
+	return gs
+}
+
+// Of returns a row's group. One that is new, or was resting, has the zero state.
+func (gs *Groups[T]) Of(r *row.Row) (*Group[T], error) {
+	key, _ := gs.key.Bytes(r)
+	g := gs.latest
+	if g == nil || g.key != string(key) {
+		g = gs.all[string(key)]
+	}
+	switch {
+	case g == nil:
+		gs.ranks++
+		g = &Group[T]{Rank: gs.ranks, key: string(key), values: gs.key.Values(r)}
+		gs.all[g.key] = g
+	case g.after != nil:
+		gs.unlink(g)
+	default:
+		gs.latest = g
+		return g, nil
+	}
+	gs.latest = g
+	return g, gs.box.Hold(1)
+}
+
+func (gs *Groups[T]) unlink(g *Group[T]) {
+	g.before.after, g.after.before = g.after, g.before
+	g.before, g.after = nil, nil
+	gs.resting--
+}
+
+// Rest frees the state of a group for which it can no longer matter. Only its rank is kept, and that not for ever.
+func (gs *Groups[T]) Rest(g *Group[T]) {
+	if g.after != nil {
+		return
+	}
+	var none T
+	g.State, g.before, g.after = none, gs.ring.before, &gs.ring
+	g.before.after, g.after.before = g, g
+	gs.box.Release(1)
+	if gs.resting++; gs.resting > MaxResting {
+		oldest := gs.ring.after
+		gs.unlink(oldest)
+		if delete(gs.all, oldest.key); gs.latest == oldest {
+			gs.latest = nil
+		}
+	}
+}
+
+// Row returns a row that binds the group's variables.
+func (gs *Groups[T]) Row(g *Group[T], stamp row.Stamp) row.Row {
+	return row.Row{Shape: gs.key.Shape(), Cells: g.values, Stamp: stamp}
+}
+
+// Active returns the groups that are not resting, in the order in which they first appeared.
+func (gs *Groups[T]) Active() []*Group[T] {
+	active := slices.DeleteFunc(slices.Collect(maps.Values(gs.all)), func(g *Group[T]) bool { return g.after != nil })
+	slices.SortFunc(active, func(a, b *Group[T]) int { return cmp.Compare(a.Rank, b.Rank) })
+	return active
+}

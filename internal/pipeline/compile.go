@@ -1,0 +1,145 @@
+package pipeline
+
+import (
+	"fmt"
+
+	"github.com/rdfstream/rsp/internal/box"
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/expr"
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/store"
+	"github.com/rdfstream/rsp/internal/syntax/write"
+)
+
+// A Compiler holds what the boxes of one program share.
+type Compiler struct {
+	File      string
+	Prefixes  write.Prefixes
+	Functions map[string]expr.Function
+	// Dict gives IDs to the static data.
+	Dict *store.Dict
+	// Template has the settings that each box starts from.
+	Template box.Box
+
+	scopes int // for blank nodes
+}
+
+// A Node is a compiled box.
+type Node struct {
+	*Compiler
+	*box.Box
+	Written *sparql.Written
+	In      []*Flow
+	// Out has a flow for each output. It is empty for CONSTRUCT, which has Elements instead.
+	Out      []*Flow
+	Elements *Constructor
+	// Lookup is set for LOOKUP.
+	Lookup *Lookup
+	// Unit is where the box measures timestamps by a duration with a unit, if it does.
+	Unit diag.Pos
+	// Doubts are what is legal in the box, but may not be meant.
+	Doubts []*diag.Error
+
+	base    string
+	watches []*watch
+	err     error // the first mistake
+}
+
+// Reads returns the streams that a box reads beside the arrow that enters it.
+func Reads(b sparql.Box) []sparql.StreamName {
+	switch b := b.(type) {
+	case *sparql.Merge:
+		return b.Streams
+	case *sparql.BandJoin:
+		return []sparql.StreamName{b.Stream}
+	case *sparql.Resample:
+		return []sparql.StreamName{b.Stream}
+	default:
+		return nil
+	}
+}
+
+// Compile makes a box, other than a source or INTO, and connects it to its inputs: the arrow that enters it, and those of [Reads].
+func (c *Compiler) Compile(b sparql.Box, base string, in []*Flow) (*Node, error) {
+	settings, written := c.Template, b.Source()
+	settings.Name, settings.File, settings.Pos = written.Keyword, c.File, written.Pos
+	n := &Node{Compiler: c, Box: &settings, Written: written, In: in, Unit: written.Unit, base: base}
+	s := n.over(in[0])
+	switch b := b.(type) {
+	case *sparql.Keep:
+		s.filter([]sparql.Route{{Condition: b.Condition}})
+	case *sparql.Split:
+		s.filter(b.Routes)
+	case *sparql.Map:
+		s.mapping(b)
+	case *sparql.Merge:
+		s.union()
+	case *sparql.BSort:
+		s.bsort(b)
+	case *sparql.Summarize:
+		s.aggregate(b)
+	case *sparql.BandJoin:
+		s.join(b)
+	case *sparql.Resample:
+		s.resample(b)
+	case *sparql.Lookup:
+		s.lookup(b)
+	case *sparql.Template:
+		s.construct(b)
+	default:
+		panic(fmt.Sprintf("pipeline: no box for %T", b))
+	}
+	return n, n.err
+}
+
+// connect puts a box's sinks on its inputs, and gives its one output a flow like out.
+func (n *Node) connect(out *Flow, sinks ...box.Sink) {
+	for i, sink := range sinks {
+		n.In[i].Connect(sink)
+	}
+	n.Out = []*Flow{out.like(&n.Box.Out)}
+}
+
+// fail notes a mistake in the program. Compiling goes on, and only the first is reported.
+func (n *Node) fail(pos diag.Pos, cause, remedy string) {
+	if n.err == nil {
+		n.err = n.errorAt(pos, cause, remedy)
+	}
+}
+
+func (c *Compiler) errorAt(pos diag.Pos, cause, remedy string) *diag.Error {
+	return &diag.Error{File: c.File, Pos: pos, Cause: cause, Remedy: remedy}
+}
+
+func (c *Compiler) format(e sparql.Expr) string { return sparql.FormatExpr(e, c.Prefixes.IRI) }
+
+// blankScope returns a new prefix for the labels of blank nodes.
+func (c *Compiler) blankScope() string {
+	c.scopes++
+	return fmt.Sprintf("p%d", c.scopes)
+}
+
+// A watch finds out whether something has gone wrong for every row.
+type watch struct {
+	warning       *diag.Error
+	tried, worked bool
+}
+
+func (n *Node) watch(pos diag.Pos, cause, remedy string) *watch {
+	w := &watch{warning: n.errorAt(pos, cause, remedy)}
+	n.watches = append(n.watches, w)
+	return w
+}
+
+func (w *watch) note(worked bool) { w.tried, w.worked = true, w.worked || worked }
+
+// Warnings returns what the run so far has shown that may explain an empty or surprising result.
+func (n *Node) Warnings() []*diag.Error {
+	var warnings []*diag.Error
+	for _, w := range n.watches {
+		if w.tried && !w.worked {
+			warnings = append(warnings, w.warning)
+		}
+	}
+	return warnings
+}
