@@ -34,6 +34,9 @@ const (
 	TriG Syntax = iota
 	NQuads
 	JSONLines
+	// JSONRecords and CSV hold rows, where the others hold elements.
+	JSONRecords
+	CSV
 )
 
 // MaxSorted is how many records [File.Close] can put in order.

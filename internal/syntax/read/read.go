@@ -19,8 +19,10 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld"
+	"github.com/rdfstream/rsp/internal/syntax/records"
 	"github.com/rdfstream/rsp/internal/syntax/turtle"
 )
 
@@ -28,6 +30,7 @@ import (
 type Format struct {
 	syntax      int
 	compression string
+	linkedData  bool // it was named as JSON-LD, and not just as JSON
 }
 
 type readFunc func(io.Reader, syntax.Document, syntax.Sink) error
@@ -36,18 +39,29 @@ func dialect(d turtle.Dialect) readFunc {
 	return func(r io.Reader, doc syntax.Document, sink syntax.Sink) error { return turtle.Read(r, d, doc, sink) }
 }
 
+type recordFunc func(io.Reader, records.Options, func(row.Row) error) error
+
 // syntaxes lists, for each, its name and then its other names. All serve as extensions.
 var syntaxes = []struct {
-	names []string
-	read  readFunc
+	names   []string
+	read    readFunc
+	records recordFunc
 }{
-	{[]string{"trig"}, dialect(turtle.TriG)},
-	{[]string{"turtle", "ttl"}, dialect(turtle.Turtle)},
-	{[]string{"nquads", "nq"}, dialect(turtle.NQuads)},
-	{[]string{"ntriples", "nt"}, dialect(turtle.NTriples)},
-	{[]string{"jsonld", "json"}, jsonld.Read},
-	{[]string{"ndjsonld", "jsonl", "ndjson"}, jsonld.ReadLines},
+	{[]string{"trig"}, dialect(turtle.TriG), nil},
+	{[]string{"turtle", "ttl"}, dialect(turtle.Turtle), nil},
+	{[]string{"nquads", "nq"}, dialect(turtle.NQuads), nil},
+	{[]string{"ntriples", "nt"}, dialect(turtle.NTriples), nil},
+	{[]string{"jsonld", "json"}, jsonld.Read, records.ReadJSON},
+	{[]string{"ndjsonld", "jsonl", "ndjson"}, jsonld.ReadLines, records.ReadJSON},
+	{[]string{"csv"}, nil, records.ReadCSV},
+	{[]string{"tsv"}, nil, records.ReadCSV},
 }
+
+// JSONRecords is the format of records that come with no name, as from a pipe.
+var JSONRecords, _ = Named("jsonl")
+
+// RecordNames is like [Names], for the formats that hold records.
+const RecordNames = "jsonl, json, csv or tsv, each also with .gz or .zst"
 
 // Names lists the names of the formats, for messages and help.
 const Names = "trig, turtle, nquads, ntriples, jsonld or ndjsonld, each also with .gz or .zst"
@@ -61,6 +75,7 @@ func Named(name string) (Format, bool) {
 	}
 	for i, s := range syntaxes {
 		if f.syntax = i; slices.Contains(s.names, parts[len(parts)-1]) {
+			f.linkedData = strings.HasSuffix(parts[len(parts)-1], "jsonld")
 			return f, true
 		}
 	}
@@ -82,6 +97,12 @@ func (f Format) String() string {
 	return strings.TrimSuffix(syntaxes[f.syntax].names[0]+"."+f.compression, ".")
 }
 
+// HasRDF reports whether [Format.Read] can read the format.
+func (f Format) HasRDF() bool { return syntaxes[f.syntax].read != nil }
+
+// HasRecords reports whether [Format.ReadRecords] can read the format. Plain JSON may hold either.
+func (f Format) HasRecords() bool { return syntaxes[f.syntax].records != nil && !f.linkedData }
+
 // Text returns r as UTF-8. A byte order mark is removed, and obeyed if it says UTF-16.
 func Text(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
 
@@ -97,17 +118,39 @@ const bufferSize = 256 << 10
 
 // Read passes a document to sink. It asks r for more only when it has used all that it got.
 func (f Format) Read(r io.Reader, doc syntax.Document, sink syntax.Sink) error {
+	if !f.HasRDF() {
+		return &diag.Error{
+			File: doc.File, Cause: strings.ToUpper(syntaxes[f.syntax].names[0]) + " holds records, not RDF",
+			Remedy: "read it in a pipeline, which can make RDF of it: FROM :stream TIMESTAMP BY ?time |> CONSTRUCT { … }",
+		}
+	}
+	return f.decode(r, doc.File, func(text io.Reader) error { return syntaxes[f.syntax].read(text, doc, sink) })
+}
+
+// ReadRecords is like [Format.Read], for records.
+func (f Format) ReadRecords(r io.Reader, o records.Options, yield func(row.Row) error) error {
+	if !f.HasRecords() {
+		return &diag.Error{
+			File: o.File, Cause: syntaxes[f.syntax].names[0] + " holds RDF, not records",
+			Remedy: "make rows of it with FROM :stream MATCH { … }, or give one of " + RecordNames,
+		}
+	}
+	return f.decode(r, o.File, func(text io.Reader) error { return syntaxes[f.syntax].records(text, o, yield) })
+}
+
+// decode calls use with the text that r holds.
+func (f Format) decode(r io.Reader, file string, use func(text io.Reader) error) error {
 	raw := &source{Reader: r}
 	r = bufio.NewReaderSize(raw, bufferSize)
 	if f.compression != "" {
 		inflated, err := f.inflate(r)
 		if err != nil {
-			return f.damaged(err, raw, doc)
+			return f.damaged(err, raw, file)
 		}
 		defer func() { _ = inflated.Close() }() // it reports only what Read already has
-		r = &checked{inflated, func(err error) error { return f.damaged(err, raw, doc) }}
+		r = &checked{inflated, func(err error) error { return f.damaged(err, raw, file) }}
 	}
-	return syntaxes[f.syntax].read(Text(r), doc, sink)
+	return use(Text(r))
 }
 
 func (f Format) inflate(r io.Reader) (io.ReadCloser, error) {
@@ -122,15 +165,15 @@ func (f Format) inflate(r io.Reader) (io.ReadCloser, error) {
 }
 
 // damaged explains an error of the decompressor, unless it is only passing on one of the source.
-func (f Format) damaged(err error, raw *source, doc syntax.Document) error {
+func (f Format) damaged(err error, raw *source, file string) error {
 	switch {
 	case raw.err != nil:
 		return raw.err
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
-		return &diag.Error{File: doc.File, Cause: "the compressed data is cut short", Remedy: "get the whole file"}
+		return &diag.Error{File: file, Cause: "the compressed data is cut short", Remedy: "get the whole file"}
 	default:
 		return &diag.Error{
-			File: doc.File, Cause: fmt.Sprintf("the data cannot be read as .%s (%v)", f.compression, err),
+			File: file, Cause: fmt.Sprintf("the data cannot be read as .%s (%v)", f.compression, err),
 			Remedy: "get an undamaged copy or, if it is not compressed, name its syntax with --input-format",
 		}
 	}
