@@ -75,7 +75,7 @@ func (e *Evaluator) walker(path *sparql.Path, backward bool) walker {
 			}
 		}
 	default:
-		return closure(parts[0], path.Kind != sparql.OneOrMore, path.Kind != sparql.ZeroOrOne)
+		return e.closure(parts[0], path.Kind != sparql.OneOrMore, path.Kind != sparql.ZeroOrOne)
 	}
 }
 
@@ -106,26 +106,49 @@ func sequence(parts []walker) walker {
 	}
 }
 
-// closure reaches each node once, however many ways lead to it.
-func closure(part walker, zero, repeat bool) walker {
+// closure reaches each node once, however many ways lead to it. Inside another
+// closure it walks from each node once, or else nesting would take exponential time.
+func (e *Evaluator) closure(part walker, zero, repeat bool) walker {
+	known, during := map[store.ID][]store.ID{}, 0
 	return func(g *store.Graph, from store.ID, reach func(store.ID)) {
-		seen := map[store.ID]bool{}
-		var found []store.ID
-		visit := func(id store.ID) {
-			if !seen[id] {
-				seen[id], found = true, append(found, id)
+		if e.closures.open == 0 {
+			e.closures.outermost++
+		}
+		if during != e.closures.outermost {
+			during = e.closures.outermost
+			clear(known)
+		}
+		found, ok := known[from]
+		if !ok {
+			e.closures.open++
+			found = reachable(g, from, part, zero, repeat)
+			if e.closures.open--; e.closures.open > 0 {
+				known[from] = found
 			}
-		}
-		if zero {
-			visit(from)
-		}
-		next := len(found)
-		part(g, from, visit)
-		for ; repeat && next < len(found); next++ {
-			part(g, found[next], visit)
 		}
 		for _, id := range found {
 			reach(id)
 		}
 	}
+}
+
+// closures counts the walks of closures that are under way, and those begun while none was.
+type closures struct{ open, outermost int }
+
+func reachable(g *store.Graph, from store.ID, part walker, zero, repeat bool) (found []store.ID) {
+	seen := map[store.ID]bool{}
+	visit := func(id store.ID) {
+		if !seen[id] {
+			seen[id], found = true, append(found, id)
+		}
+	}
+	if zero {
+		visit(from)
+	}
+	next := len(found)
+	part(g, from, visit)
+	for ; repeat && next < len(found); next++ {
+		part(g, found[next], visit)
+	}
+	return found
 }

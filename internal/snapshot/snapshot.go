@@ -42,6 +42,8 @@ type Evaluator struct {
 	out     []int
 	current scope // of the expression being evaluated
 	err     error // the first met in compiling
+
+	closures closures
 }
 
 // New compiles op, whose answers will have the columns vars. The rows of tables
