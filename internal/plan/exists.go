@@ -42,9 +42,12 @@ func (p *planner) mark(in Node, e sparql.Expr, s scope) (Node, sparql.Expr) {
 // decorrelate returns a join of in with an EXISTS pattern, or nil if the pattern
 // means something else once a solution's values are put in for its variables.
 func (p *planner) decorrelate(kind JoinKind, in Node, pattern sparql.Op, s scope) *Join {
+	if p.correlated[pattern] {
+		return nil
+	}
 	outer := Without(in.Columns().Vars, varsOf(s.graph))
-	pattern, conditions := p.correlatedFilters(pattern, outer)
-	right := p.translate(pattern, s)
+	rest, conditions := p.correlatedFilters(pattern, outer)
+	right := p.translate(rest, s)
 	var lifted []sparql.Expr
 	for _, c := range conditions {
 		if decides(right, ExprVars(c), outer) {
@@ -54,6 +57,7 @@ func (p *planner) decorrelate(kind JoinKind, in Node, pattern sparql.Op, s scope
 		}
 	}
 	if !independent(right, outer) {
+		p.correlated[pattern] = true
 		return nil
 	}
 	j := newJoin(kind, in, right)
@@ -80,7 +84,7 @@ func (p *planner) correlatedFilters(op sparql.Op, outer []string) (sparql.Op, []
 		}
 	}
 	for _, c := range conditions {
-		if p.plain(c) && len(both(ExprVars(c), outer)) > 0 {
+		if p.plain(c) && overlap(ExprVars(c), outer) {
 			taken = append(taken, c)
 		} else {
 			in = &sparql.Filter{In: in, Condition: c}
@@ -102,30 +106,30 @@ func independent(node Node, outer []string) bool {
 			return false
 		}
 	case *Join:
-		if n.Kind == Minus && len(both(uses(n.Right), outer)) > 0 ||
-			n.Kind != Inner && !decides(n.Left, With(uses(n.Right), ExprVars(n.Conditions...)...), outer) {
+		if n.Kind == Minus && overlap(uses(n.Right), outer) ||
+			n.Kind != Inner && !decides(n.Left, append(uses(n.Right), ExprVars(n.Conditions...)...), outer) {
 			return false
 		}
 	default:
-		return len(both(uses(node), outer)) == 0
+		return !overlap(uses(node), outer)
 	}
 	return !slices.ContainsFunc(Inputs(node), func(in Node) bool { return !independent(in, outer) })
 }
 
-// uses returns the variables that occur anywhere in a node.
+// uses returns the variables that occur anywhere in a node, perhaps several times.
 func uses(node Node) []string {
 	var vars []string
 	Walk(node, func(node Node) {
-		vars = With(vars, node.Columns().Vars...)
+		vars = append(vars, node.Columns().Vars...)
 		switch n := node.(type) {
 		case *Filter:
-			vars = With(vars, ExprVars(n.Condition)...)
+			vars = append(vars, ExprVars(n.Condition)...)
 		case *Extend:
-			vars = With(vars, ExprVars(n.Expr)...)
+			vars = append(vars, ExprVars(n.Expr)...)
 		case *Join:
-			vars = With(vars, ExprVars(n.Conditions...)...)
+			vars = append(vars, ExprVars(n.Conditions...)...)
 		case *Recompute:
-			vars = With(vars, mentioned(n.Op)...)
+			vars = append(vars, mentioned(n.Op)...)
 		}
 	})
 	return vars

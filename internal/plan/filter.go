@@ -132,16 +132,31 @@ func push(node Node, condition sparql.Expr) Node {
 			return &j
 		}
 	case *Filter:
-		if below := push(n.In, condition); !isFilterOf(below, n.In) {
-			return &Filter{n.Schema, below, n.Condition}
+		if pushed := pushPast(n, condition); pushed != nil {
+			return pushed
 		}
 	}
 	return &Filter{*node.Columns(), node, condition}
 }
 
-func isFilterOf(node, in Node) bool {
-	f, ok := node.(*Filter)
-	return ok && f.In == in
+// pushPast pushes a condition into what a run of filters applies to, or returns nil if it gets no further than they did.
+func pushPast(top *Filter, condition sparql.Expr) Node {
+	last := top
+	for f, ok := top, true; ok; f, ok = f.In.(*Filter) {
+		last = f
+	}
+	pushed := push(last.In, condition)
+	if f, ok := pushed.(*Filter); ok && f.In == last.In {
+		return nil
+	}
+	var root Node
+	link := &root
+	for f, ok := top, true; ok; f, ok = f.In.(*Filter) {
+		again := *f
+		*link, link = &again, &again.In
+	}
+	*link = pushed
+	return root
 }
 
 // added returns the variables that a join may add to a left solution.

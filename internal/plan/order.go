@@ -70,30 +70,78 @@ func (p *planner) order(j *joins) Node {
 	if len(j.factors) == 0 {
 		j.add(newValues(nil, [][]rdf.Term{{}}), scope{})
 	}
-	j.applyConditions()
+	waiting := apply(j.pending(), j.factors)
 	slices.SortStableFunc(j.factors, func(a, b factor) int { return b.narrow - a.narrow })
 	j.gatherStars()
-	j.applyConditions()
-	for len(j.factors) > 1 {
-		a, b := j.bestPair()
-		j.factors[a] = p.merge(j.factors[a], j.factors[b])
-		j.factors = slices.Delete(j.factors, b, b+1)
-		j.applyConditions()
+	waiting = apply(waiting, j.factors)
+	factors := j.factors
+	if len(factors) > lookout {
+		factors = connectedOrder(factors)
 	}
-	return j.factors[0].node
+	for len(factors) > 1 {
+		a, b := bestPair(factors[:min(len(factors), lookout)], waiting)
+		factors[a] = p.merge(factors[a], factors[b])
+		factors = slices.Delete(factors, b, b+1)
+		waiting = apply(waiting, factors[a:a+1])
+	}
+	node := factors[0].node
+	for _, c := range waiting {
+		node = push(node, c.Expr)
+	}
+	return node
 }
 
-// applyConditions moves each condition into the factors that decide it.
-func (j *joins) applyConditions() {
-	j.conditions = slices.DeleteFunc(j.conditions, func(c sparql.Expr) bool {
-		var bound []string // of the condition's variables, those that a factor may bind
-		vars := ExprVars(c)
-		for _, f := range j.factors {
-			bound = With(bound, both(vars, f.node.Columns().Vars)...)
+// lookout is among how many factors the best pair is sought, which keeps a big join from taking cubic time.
+const lookout = 32
+
+// connectedOrder puts each factor after one that it shares a variable with, if there is any such order.
+func connectedOrder(factors []factor) []factor {
+	binders := map[string][]int{}
+	for i, f := range factors {
+		for _, name := range f.node.Columns().Vars {
+			binders[name] = append(binders[name], i)
 		}
-		for i := range j.factors {
-			if f := &j.factors[i]; len(j.factors) == 1 || f.path == nil && decides(f.node, vars, bound) {
-				f.node, f.narrow = push(f.node, c), byFilter
+	}
+	var ordered []factor
+	placed := make([]bool, len(factors))
+	for first := range factors {
+		for queue := []int{first}; len(queue) > 0; queue = queue[1:] {
+			if i := queue[0]; !placed[i] {
+				ordered, placed[i] = append(ordered, factors[i]), true
+				for _, name := range factors[i].node.Columns().Vars {
+					queue = append(queue, binders[name]...)
+					delete(binders, name)
+				}
+			}
+		}
+	}
+	return ordered
+}
+
+// A condition waits for a factor that always binds vars: those of its variables that the join may bind.
+type condition struct {
+	sparql.Expr
+	vars []string
+}
+
+func (j *joins) pending() []condition {
+	var bound []string
+	for _, f := range j.factors {
+		bound = append(bound, f.node.Columns().Vars...)
+	}
+	waiting := make([]condition, len(j.conditions))
+	for i, c := range j.conditions {
+		waiting[i] = condition{c, both(ExprVars(c), bound)}
+	}
+	return waiting
+}
+
+// apply moves each condition into the first of the factors that decides it, and returns the others.
+func apply(waiting []condition, factors []factor) []condition {
+	return slices.DeleteFunc(waiting, func(c condition) bool {
+		for i := range factors {
+			if f := &factors[i]; f.path == nil && within(c.vars, f.node.Columns().Certain) {
+				f.node, f.narrow = push(f.node, c.Expr), byFilter
 				return true
 			}
 		}
@@ -101,15 +149,24 @@ func (j *joins) applyConditions() {
 	})
 }
 
-func (j *joins) bestPair() (int, int) {
-	bestA, bestB, best := 0, 1, -1
-	for a, left := range j.factors {
-		for b := a + 1; b < len(j.factors); b++ {
-			if score := j.affinity(left, j.factors[b]); score > best {
+func bestPair(factors []factor, waiting []condition) (int, int) {
+	bestA, bestB, best := 0, 1, 0
+	for a, left := range factors {
+		for b := a + 1; b < len(factors); b++ {
+			if score := affinity(left, factors[b]); score > best {
 				bestA, bestB, best = a, b, score
 			}
 			if best == star {
 				return bestA, bestB
+			}
+		}
+	}
+	// Of the cross products, one that a condition then narrows is the best.
+	for i := 0; best == 0 && i < len(waiting); i++ {
+		related := func(f factor) bool { return overlap(waiting[i].vars, f.node.Columns().Vars) }
+		if a := slices.IndexFunc(factors, related); a >= 0 {
+			if b := slices.IndexFunc(factors[a+1:], related); b >= 0 {
+				return a, a + 1 + b
 			}
 		}
 	}
@@ -118,8 +175,7 @@ func (j *joins) bestPair() (int, int) {
 
 // The scores of a pair of factors.
 const (
-	compared   = 1 + iota // only a condition relates them
-	sharing               // they share a variable that may be unbound
+	sharing    = 1 + iota // they share a variable that may be unbound
 	keyed                 // they share a variable
 	_                     // and a source
 	linked                // the variable is a subject in one
@@ -128,31 +184,24 @@ const (
 	sameSource = 1
 )
 
-func (j *joins) affinity(a, b factor) int {
+func affinity(a, b factor) int {
 	left, right := a.node.Columns(), b.node.Columns()
-	shared := func(vars, others []string) bool {
-		return slices.ContainsFunc(vars, func(name string) bool { return slices.Contains(others, name) })
+	if !overlap(left.Vars, right.Vars) {
+		return 0
 	}
 	bonus := 0
 	if a.source == b.source {
 		bonus = sameSource
 	}
 	switch {
-	case bonus > 0 && shared(a.subjects, b.subjects):
+	case bonus > 0 && overlap(a.subjects, b.subjects):
 		return star
-	case shared(a.subjects, right.Certain) || shared(b.subjects, left.Certain):
+	case overlap(a.subjects, right.Certain) || overlap(b.subjects, left.Certain):
 		return linked + bonus
-	case shared(left.Certain, right.Certain):
+	case overlap(left.Certain, right.Certain):
 		return keyed + bonus
-	case shared(left.Vars, right.Vars):
-		return sharing
-	case slices.ContainsFunc(j.conditions, func(c sparql.Expr) bool {
-		vars := ExprVars(c)
-		return shared(vars, left.Vars) && shared(vars, right.Vars)
-	}):
-		return compared
 	default:
-		return 0
+		return sharing
 	}
 }
 

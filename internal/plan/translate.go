@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/bgp"
-	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/expr"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/rdf"
@@ -37,30 +36,17 @@ func (q Query) Sources(name bgp.Node) []int {
 // WindowName returns the name of a source that is a window.
 func (q Query) WindowName(source int) rdf.Term { return rdf.IRI(q.Windows[source-1].Name) }
 
-// Check refuses what rsp parses but does not evaluate.
-func (q Query) Check() error {
-	var err error
-	walkOps(q.Body, func(op sparql.Op) {
-		if _, ok := op.(*sparql.Service); ok && err == nil {
-			err = &diag.Error{
-				File: q.File, Pos: op.Position(),
-				Cause:  "SERVICE is not supported, since a remote answer would make results depend on when they are computed",
-				Remedy: "save the remote data to a file, load it with --data, and match it directly",
-			}
-		}
-	})
-	return err
-}
-
 // Build returns the plan of a query that has passed [Query.Check]. Its root is a [*Top].
 func Build(q Query) *Top {
-	p := &planner{Query: q}
+	p := &planner{Query: q, correlated: map[sparql.Op]bool{}}
 	return p.top(q.Body, scope{})
 }
 
 type planner struct {
 	Query
 	names int
+	// correlated holds the EXISTS patterns that no join could replace. Trying them again would double the time with each level of nesting.
+	correlated map[sparql.Op]bool
 }
 
 // A scope is where a pattern is matched. Inside GRAPH ?g, every node binds the

@@ -7,28 +7,6 @@ import (
 	"github.com/rdfstream/rsp/internal/sparql"
 )
 
-// With returns vars followed by those of more that it lacks. It leaves vars as it is.
-func With(vars []string, more ...string) []string {
-	vars = slices.Clip(vars)
-	for _, name := range more {
-		if !slices.Contains(vars, name) {
-			vars = append(vars, name)
-		}
-	}
-	return vars
-}
-
-// Without returns those of vars that others lacks.
-func Without(vars, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(vars), func(name string) bool { return slices.Contains(others, name) })
-}
-
-func both(vars, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(vars), func(name string) bool { return !slices.Contains(others, name) })
-}
-
-func within(vars, others []string) bool { return len(Without(vars, others)) == 0 }
-
 func varsOf(nodes ...bgp.Node) []string {
 	var vars []string
 	for _, n := range nodes {
