@@ -198,8 +198,9 @@ func (c *circuit) build(node plan.Node, columns []string, out sink) {
 // only blanks the columns that are not among vars. No node binds a blank column.
 func only(columns, vars []string) []string {
 	columns = slices.Clone(columns)
+	find := plan.Finder(vars, len(columns))
 	for i, name := range columns {
-		if !slices.Contains(vars, name) {
+		if find(name) < 0 {
 			columns[i] = ""
 		}
 	}
@@ -212,8 +213,9 @@ type move struct{ to, from int }
 // moves returns what fills the columns to from a row with the columns from.
 func moves(to, from []string) []move {
 	var list []move
+	find := plan.Finder(from, len(to))
 	for i, name := range to {
-		if at := slices.Index(from, name); at >= 0 && name != "" {
+		if at := find(name); at >= 0 && name != "" {
 			list = append(list, move{i, at})
 		}
 	}

@@ -3,7 +3,6 @@ package incremental
 import (
 	"slices"
 
-	"github.com/rdfstream/rsp/internal/expr"
 	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/store"
 )
@@ -14,8 +13,7 @@ type join struct {
 	left, right side
 	keys        int
 	loose       int // the shared variables that may be unbound, whose columns follow the keys on both sides
-	conditions  []*expr.Expr
-	context     *expr.Context
+	conditions  []test
 
 	merged []store.ID // the output's columns, then those that only conditions read
 	width  int
@@ -54,7 +52,7 @@ func (c *circuit) join(n *plan.Join, columns []string, out sink) {
 	keys, loose := n.Keys()
 	read := plan.ExprVars(n.Conditions...)
 	wide := plan.With(columns, read...)
-	j := &join{keys: len(keys), loose: len(loose), context: c.context, merged: make([]store.ID, len(wide)), width: len(columns), out: out}
+	j := &join{keys: len(keys), loose: len(loose), merged: make([]store.ID, len(wide)), width: len(columns), out: out}
 	fromRight := wide
 	if n.Kind != plan.Inner && n.Kind != plan.Optional {
 		fromRight = read
@@ -63,7 +61,7 @@ func (c *circuit) join(n *plan.Join, columns []string, out sink) {
 	left := c.prepare(&j.left, n.Left, plan.With(shared, wide...), len(keys), wide)
 	right := c.prepare(&j.right, n.Right, plan.With(shared, fromRight...), len(keys), wide)
 	for _, condition := range n.Conditions {
-		j.conditions = append(j.conditions, c.compile(condition, wide))
+		j.conditions = append(j.conditions, c.test(condition, wide))
 	}
 	onLeft, onRight := j.fromLeft, j.fromRight
 	if n.Kind != plan.Inner {
@@ -130,9 +128,8 @@ func (j *join) merge(left, right []store.ID) bool {
 			j.merged[m.to] = max(j.merged[m.to], right[m.from])
 		}
 	}
-	for _, condition := range j.conditions {
-		j.context.Row = j.merged
-		if holds, ok := condition.Test(j.context); !holds || !ok {
+	for _, holds := range j.conditions {
+		if !holds(j.merged) {
 			return false
 		}
 	}

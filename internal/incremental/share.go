@@ -90,7 +90,9 @@ func (c *circuit) demand(a plan.Arm, at readerArm) demand {
 	arm := at.reader.star.arms[at.number]
 	arm.demands.add(d)
 	at.reader.demands[at.number].add(d)
-	c.observeScan(a.Scan, &arm.repeated)
+	w := watcher{d, new(bool)}
+	arm.unrepeated = append(arm.unrepeated, w)
+	c.observeScan(a.Scan, w.repeated)
 	return d
 }
 

@@ -2,6 +2,7 @@ package incremental
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/store"
@@ -32,8 +33,13 @@ type cell struct {
 type arm struct {
 	demands demands    // those of all readers
 	more    *store.Bag // the subjects' further objects
-	// repeated is set once a triple has had a second copy.
-	repeated bool
+	// unrepeated holds the patterns that no triple has met with a second copy.
+	unrepeated []watcher
+}
+
+type watcher struct {
+	demand
+	repeated *bool
 }
 
 // A reader takes a star's rows that meet its demands on each arm.
@@ -122,8 +128,17 @@ func (a *arm) store(c *cell, pair []store.ID, weight int64) (presence int64) {
 		_, count := a.more.Add(pair, weight)
 		presence = store.Presence(count, weight)
 	}
-	a.repeated = a.repeated || presence == 0
+	if presence == 0 && weight > 0 && len(a.unrepeated) > 0 {
+		a.noteRepeat(pair)
+	}
 	return presence
+}
+
+func (a *arm) noteRepeat(pair []store.ID) {
+	a.unrepeated = slices.DeleteFunc(a.unrepeated, func(w watcher) bool {
+		*w.repeated = w.met(pair)
+		return *w.repeated
+	})
 }
 
 // promote moves one of a subject's further objects, if it has any, into its empty cell.

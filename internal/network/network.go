@@ -134,8 +134,13 @@ func (n *Network) run() error {
 			return err
 		}
 	}
-	n.dict.Sweep()
+	n.sweep()
 	return nil
+}
+
+func (n *Network) sweep() {
+	n.static.release(n.Statements, n.dict)
+	n.dict.Sweep()
 }
 
 // Answer evaluates, once, each statement that has no window. Its results have no time, and NOW() is now.
@@ -148,6 +153,7 @@ func (n *Network) Answer(now timestamp.Instant) error {
 			return err
 		}
 	}
+	n.sweep()
 	return nil
 }
 

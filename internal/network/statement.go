@@ -34,6 +34,8 @@ type Statement struct {
 
 	// additions wait for the first evaluation that is to see them.
 	additions []addition
+	// removalsSeen counts the removals of static data that came before its latest evaluation.
+	removalsSeen int
 
 	table   results.Table
 	element syntax.Element
@@ -83,11 +85,16 @@ func (s *Statement) attach(reader *cohort, i int) {
 
 func (s *Statement) evaluate(at slide.Evaluation) error {
 	s.applyAdditions(at.Time)
-	rows := s.answerer.Evaluate(at.Time)
+	rows := s.answer(at.Time)
 	if at.Partial && s.network.options.StopAtEnd {
 		return nil
 	}
 	return s.emit(rows, at)
+}
+
+func (s *Statement) answer(now timestamp.Instant) *store.Rows {
+	s.removalsSeen = s.network.static.removed()
+	return s.answerer.Evaluate(now)
 }
 
 func (s *Statement) emit(rows *store.Rows, at slide.Evaluation) error {
@@ -111,7 +118,7 @@ func (s *Statement) emit(rows *store.Rows, at slide.Evaluation) error {
 
 func (s *Statement) answerOnce(now timestamp.Instant) error {
 	s.Evaluations++
-	result := s.result(s.answerer.Evaluate(now), slide.Evaluation{Time: now})
+	result := s.result(s.answer(now), slide.Evaluation{Time: now})
 	return s.send(&result)
 }
 

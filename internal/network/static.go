@@ -9,7 +9,6 @@ import (
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
-	"github.com/rdfstream/rsp/timestamp"
 )
 
 // static hands the static data to the statements. It stores none: their operators keep what they need.
@@ -20,6 +19,33 @@ type static struct {
 	one   [1]store.Triple
 	// hasDefault is set once the default graph has a triple.
 	hasDefault bool
+
+	// removals[0] is number released.
+	removals []removal
+	released int
+}
+
+// A removal is a triple that was taken away. Operators may refer to its terms until their next evaluation.
+type removal struct {
+	triple store.Triple
+	weight int64
+}
+
+func (st *static) removed() int { return st.released + len(st.removals) }
+
+// release lets go of the removals since which all statements have been evaluated.
+func (st *static) release(statements []*Statement, dict *store.Dict) {
+	if len(st.removals) == 0 {
+		return
+	}
+	seen := st.removed()
+	for _, s := range statements {
+		seen = min(seen, s.removalsSeen)
+	}
+	for ; st.released < seen; st.released++ {
+		dict.HoldAll(st.removals[0].triple[:], st.removals[0].weight)
+		st.removals = st.removals[1:]
+	}
 }
 
 func (st *static) attach(s *Statement, dict *store.Dict) {
@@ -70,6 +96,7 @@ func (n *Network) graph(name term.Key) store.ID {
 		n.static.names[id] = true
 		n.dict.Hold(id, 1)
 		n.static.views.Name(id, 1)
+		n.touch()
 	}
 	return id
 }
@@ -78,15 +105,23 @@ func (n *Network) graph(name term.Key) store.ID {
 // graph if the name is empty, or takes away copies that were added. The terms may be views.
 func (n *Network) Change(name term.Key, t term.Triple, weight int64) {
 	graph := n.graph(name)
+	n.touch()
 	if n.static.hasDefault = n.static.hasDefault || graph == 0; !n.static.reads.Wants(t.Predicate) {
 		return
 	}
-	n.static.one[0] = n.dict.InternTriple(t)
-	// A triple that is taken away stays held, since a statement may not be evaluated before the next sweep.
-	n.dict.HoldAll(n.static.one[0][:], 1)
+	if n.static.one[0] = n.dict.InternTriple(t); weight > 0 {
+		n.dict.HoldAll(n.static.one[0][:], weight)
+	} else {
+		n.static.removals = append(n.static.removals, removal{n.static.one[0], weight})
+	}
 	n.static.views.Triples(graph, n.static.one[:], weight)
+}
+
+// touch makes the next evaluations happen even over empty windows. Any change
+// does so, since what one statement reads must not decide when another is evaluated.
+func (n *Network) touch() {
 	for _, c := range n.sorted {
-		c.schedule.Touch(timestamp.Min)
+		c.schedule.TouchNext()
 	}
 }
 

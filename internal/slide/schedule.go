@@ -42,6 +42,18 @@ func (s *Schedule) Touch(t timestamp.Instant) {
 	}
 }
 
+// TouchNext is [Schedule.Touch] for the first evaluation that the streams have not yet completed.
+func (s *Schedule) TouchNext() {
+	if !s.idle || !s.started {
+		return // the next evaluation is not one that could be skipped
+	}
+	completed := timestamp.Max
+	for _, w := range s.windows {
+		completed = min(completed, w.completed())
+	}
+	s.Touch(completed)
+}
+
 // inputs returns the progress of the slowest stream, and the furthest horizon.
 func (s *Schedule) inputs() Progress {
 	p := Progress{timestamp.Max, timestamp.Max, timestamp.Min}
@@ -55,6 +67,9 @@ func (s *Schedule) inputs() Progress {
 func (s *Schedule) Progress() Progress {
 	p := s.inputs()
 	p.Horizon = max(p.Horizon, s.now)
+	for _, w := range s.windows {
+		p.Frontier = min(p.Frontier, w.owes())
+	}
 	if !s.done && !slices.ContainsFunc(s.windows, func(w *Window) bool { return w.spec.shift() > 0 }) {
 		p.Frontier = p.Frontier.Add(1) // an evaluation at the frontier itself has happened
 	}
@@ -74,6 +89,7 @@ func (s *Schedule) Next() (Evaluation, bool) {
 		if !s.decided(t) {
 			s.done = s.inputs().Frontier == timestamp.Max
 			s.lookAhead(t)
+			s.rest()
 			break
 		}
 		for _, w := range s.windows {
@@ -88,6 +104,15 @@ func (s *Schedule) Next() (Evaluation, bool) {
 		}
 	}
 	return Evaluation{}, false
+}
+
+// rest lets go of what has left the windows, if they are empty. Otherwise the
+// elements and evaluations that follow do that, a little at a time.
+func (s *Schedule) rest() {
+	for i := 0; s.idle && i < len(s.windows); i++ {
+		log := s.windows[i].log
+		log.trim(log.Len())
+	}
 }
 
 // lookAhead makes the candidate t the target, unless more input or a change of static data could bring an earlier one.

@@ -30,8 +30,22 @@ func (l *Log) Window(spec Spec, out store.Feed, names bool) *Window {
 
 func (w *Window) empty() bool { return w.held.from == w.held.to }
 
-// ready reports whether nothing that can still arrive would be in the window at t.
-func (w *Window) ready(t timestamp.Instant) bool { return w.log.Frontier >= t.Add(w.spec.shift()) }
+// ready reports whether nothing that can still happen would change the window at t, or make it due before t.
+func (w *Window) ready(t timestamp.Instant) bool { return t <= w.completed() }
+
+// completed returns the latest time at which the window is ready.
+func (w *Window) completed() timestamp.Instant {
+	return min(w.log.Frontier.Add(-w.spec.shift()), w.owes())
+}
+
+// owes returns the time at which the window would be evaluated if its stream
+// ended now, or [timestamp.Max]. The frontier may have passed that time.
+func (w *Window) owes() timestamp.Instant {
+	if (w.spec.Kind == All || w.spec.Kind == Elements) && w.held.to < w.log.Len() && !w.log.ended() {
+		return w.log.last.time
+	}
+	return timestamp.Max
+}
 
 // due returns the window's first own evaluation after a time, as far as the log shows, or [timestamp.Max].
 func (w *Window) due(after timestamp.Instant) timestamp.Instant {
