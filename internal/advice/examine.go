@@ -59,16 +59,21 @@ func (x Examiner) Examine(source streamio.Source) (Verdict, error) {
 	if _, isData := errors.AsType[*diag.Error](given.Err); given.Err != nil && !isData {
 		return v, given.Err
 	}
-	if given.Err == nil && (given.Elements > 0 || given.loss() == 0) {
+	if given.Err == nil && (given.Elements > 0 || given.loss()+given.Skipped == 0) {
 		return v, nil
 	}
 	var flags []streamio.Flag
 	survey, err := look(source)
 	if err != nil {
-		if source, flags, survey = otherSyntax(source); survey == nil {
+		other, with, otherSurvey := otherSyntax(source)
+		if otherSurvey == nil {
 			given.Err = err // a fault of syntax comes before any other
-			return v, nil
+			other, with = skipping(source, nil)
+			if otherSurvey, err = look(other); err != nil {
+				return v, nil //nolint:nilerr // it is the verdict
+			}
 		}
+		source, flags, survey = other, with, otherSurvey
 	}
 	best := x.variants(source, flags, false)
 	v.Candidates = survey.ranked()
@@ -86,16 +91,25 @@ func (x Examiner) Examine(source streamio.Source) (Verdict, error) {
 			best = r
 		}
 	}
+	if !best.works() && !source.SkipMalformed {
+		source, flags = skipping(source, flags)
+		best = x.variants(source, flags, false)
+	}
 	if best.works() {
 		v.Best = best
 	}
 	return v, nil
 }
 
+func skipping(source streamio.Source, flags []streamio.Flag) (streamio.Source, []streamio.Flag) {
+	source.SkipMalformed = true
+	return source, append(slices.Clip(flags), streamio.Flag{Name: "on-error", Value: "skip"})
+}
+
 func look(source streamio.Source) (*survey, error) {
 	s := newSurvey()
 	source.Document.Warn = nil
-	return s, source.Statements(s)
+	return s, source.Statements(s, &streamio.Skips{})
 }
 
 // otherSyntax returns the source in a syntax in which it can be read, or a nil survey.
@@ -117,7 +131,7 @@ func otherSyntax(source streamio.Source) (streamio.Source, []streamio.Flag, *sur
 func (x Examiner) variants(source streamio.Source, flags []streamio.Flag, once bool) *Reading {
 	flags = slices.Clip(flags)
 	plain := x.read(source, flags, false)
-	if plain.works() || source.Framing.Whole && plain.Elements == 0 {
+	if plain.works() && plain.Spoilt == 0 || source.Framing.Whole && plain.Elements == 0 {
 		return plain
 	}
 	if once {
@@ -133,6 +147,9 @@ func (x Examiner) variants(source streamio.Source, flags []streamio.Flag, once b
 		lenient = append(lenient, streamio.Flag{Name: "untimed", Value: "static"})
 	}
 	direct := x.read(source, lenient, false)
+	if plain.works() && plain.Spoilt <= direct.Spoilt {
+		direct = plain
+	}
 	if source.Framing.Whole {
 		return direct
 	}
@@ -154,7 +171,7 @@ func (r *Reading) beats(likelier *Reading) bool {
 }
 
 // loss counts what is in no element.
-func (r *Reading) loss() int { return r.Untimed + r.Elsewhere }
+func (r *Reading) loss() int { return r.Untimed + r.Elsewhere + r.Spoilt }
 
 func (x Examiner) read(source streamio.Source, flags []streamio.Flag, gather bool) *Reading {
 	r := &Reading{Source: source, Flags: flags, Gathered: gather, Census: stream.Census{File: source.Document.File, Orders: x.Policy.Orders}}

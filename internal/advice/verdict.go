@@ -17,8 +17,11 @@ func (x Examiner) Faults(r *Reading) []error {
 		return []error{r.Err}
 	}
 	var faults []error
-	if r.Elements == 0 && r.loss() > 0 {
+	if r.Elements == 0 && r.loss()+r.Skipped > 0 {
 		faults = append(faults, &diag.Error{File: r.File, Cause: "none of its statements belongs to an element", Remedy: "name the predicate that gives the time with --timestamp"})
+	}
+	if r.Elements+r.loss()+r.Skipped == 0 && len(r.Warnings) > 0 {
+		faults = append(faults, &diag.Error{File: r.File, Cause: "it is not empty, but yields no statement", Remedy: "mend what the warnings name"})
 	}
 	if r.Refusal != nil {
 		faults = append(faults, r.Refusal)

@@ -26,12 +26,14 @@ type toolFlags struct {
 	syntaxFlags
 	elementFlags
 	lateFlags
+	onError []string
 }
 
 func (f *toolFlags) register(c *cobra.Command) {
 	c.Flags().SortFlags = false
 	f.syntaxFlags.register(c)
 	f.elementFlags.register(c)
+	c.Flags().StringArrayVar(&f.onError, "on-error", nil, "`ACTION` for a malformed line, message or timestamp: error or skip (default error)")
 }
 
 // A toolInput is a file that a tool reads as a stream.
@@ -92,6 +94,11 @@ func (f *toolFlags) input(path, scope string, s selector) (*toolInput, error) {
 	if in.policy, in.dropLate, err = f.policy(s); err != nil {
 		return nil, err
 	}
+	var action string
+	if err := set(s, "on-error", f.onError, &action, oneOf("error", "skip")); err != nil {
+		return nil, err
+	}
+	in.SkipMalformed = action == "skip"
 	in.policy.Orders, err = f.orders(s)
 	return in, err
 }
@@ -140,6 +147,9 @@ func (in *toolInput) omissions() []string {
 	of := " of " + in.Document.File
 	if in.dropped > 0 {
 		notes = append(notes, "dropped "+count(in.dropped, "late element")+of)
+	}
+	if n := in.found.Skipped; n > 0 {
+		notes = append(notes, "skipped "+count(n, "malformed part")+of+", such as on line "+strconv.Itoa(in.found.FirstSkipped.Line))
 	}
 	if n := in.found.Untimed; n > 0 && in.Framing.Static == nil {
 		notes = append(notes, "skipped "+count(n, "untimed statement")+of)

@@ -56,6 +56,9 @@ func (f *writeFlags) output(inputs []*toolInput) (*toolOutput, error) {
 			}
 		}
 	}
+	if _, err := os.Stat(filepath.Dir(o.path)); err != nil { // now, and not after a long sort
+		return nil, err
+	}
 	var sources []streamio.Source
 	o.Output = streamio.NewOutput(writerFunc(o.write), o.syntax, inputs[0].policy.Orders)
 	for _, in := range inputs {
@@ -163,9 +166,20 @@ func (o *toolOutput) finish(failure error, warn warner, notes ...string) error {
 	return nil
 }
 
+// syntaxIsHidden reports whether a reader will have no extension to go by, nor the right default.
+func (o *toolOutput) syntaxIsHidden() bool {
+	if o.path == standardInput {
+		info, err := os.Stdout.Stat()
+		return err == nil && info.Mode()&os.ModeNamedPipe != 0 && o.syntax != streamio.TriG && !o.quiet
+	}
+	_, known := read.Named(o.path)
+	info, err := os.Stat(o.path)
+	return !known && err == nil && info.Mode().IsRegular()
+}
+
 func (o *toolOutput) readFlags() []streamio.Flag {
 	var flags []streamio.Flag
-	if _, known := read.Named(o.path); !known && o.path != standardInput {
+	if o.syntaxIsHidden() {
 		flags = append(flags, streamio.Flag{Name: "input-format", Value: o.syntax})
 	}
 	var zone *time.Location

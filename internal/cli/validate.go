@@ -77,7 +77,7 @@ func (f *validateFlags) given(c *cobra.Command, s selector) []streamio.Flag {
 	if f.fetch {
 		flags = append(flags, streamio.Flag{Name: "fetch-contexts"})
 	}
-	for _, name := range slices.Concat([]string{"input-format", "base", "context", "timestamp", "element", "timezone", "time-unit", "untimed", "order"}, lateNames) {
+	for _, name := range slices.Concat([]string{"input-format", "base", "context", "timestamp", "element", "timezone", "time-unit", "untimed", "order", "on-error"}, lateNames) {
 		values, _ := c.Flags().GetStringArray(name) // each is registered as one
 		for _, value := range s.all(values) {
 			flags = append(flags, streamio.Flag{Name: name, Value: value})

@@ -44,6 +44,9 @@ func (e *examination) report() string {
 	if r.Err == nil && r.Elements > 0 {
 		e.names(r)
 	}
+	if r.Skipped > 0 {
+		e.line("malformed", fmt.Sprintf("%s skipped, such as on line %d", count(r.Skipped, "part"), r.FirstSkipped.Line))
+	}
 	var candidates []string
 	for _, c := range e.Candidates[:min(len(e.Candidates), 6)] {
 		candidates = append(candidates, fmt.Sprintf("%s (%s)", c, count(c.Values, "value")))
@@ -60,6 +63,8 @@ func (e *examination) headline() string {
 	switch {
 	case len(faults) == 0 && slices.ContainsFunc(e.Given.Tallies, func(t *stream.Tally) bool { return t.Late > 0 }):
 		return "out of order, but a stream with these flags"
+	case len(faults) == 0 && e.Given.Elements == 0:
+		return "an empty stream: it has no statements at all"
 	case len(faults) == 0:
 		return "a stream"
 	case e.Best.Gathered:

@@ -31,13 +31,14 @@ type gatherer struct {
 	table   spill.Table // the nodes that name no graph
 	claimed []uint64    // a bit for each node in the table
 
+	skips      streamio.Skips // of text
 	untimed    int
 	firstStray *statement
 }
 
 // Gather finds the elements of a document wherever their statements stand, and passes them on in order of name.
 func Gather(source streamio.Source, space Space, yield func(stream.Graph) error) (streamio.Found, error) {
-	g := &gatherer{filing: filing{sorter: space.sorter()}, source: source, tracks: source.Framing.Tracks, table: spill.Table{Dir: space.Dir}}
+	g := &gatherer{filing: filing{sorter: space.sorter(), cautious: source.SkipMalformed}, source: source, tracks: source.Framing.Tracks, table: spill.Table{Dir: space.Dir}}
 	defer g.sorter.Close()
 	defer g.table.Close()
 	if err := g.prepare(); err != nil {
@@ -58,12 +59,13 @@ func Gather(source streamio.Source, space Space, yield func(stream.Graph) error)
 	}
 	found := framer.Found()
 	found.Untimed, found.Messages = found.Untimed+g.untimed, g.messages
+	found.Skipped, found.FirstSkipped = found.Skipped+g.skips.Skipped, cmp.Or(g.skips.FirstSkipped, found.FirstSkipped)
 	return found, err
 }
 
 // prepare files the statements, fills the table, and settles the tracks.
 func (g *gatherer) prepare() error {
-	if err := g.source.Statements(&g.filing); err != nil {
+	if err := g.source.Statements(&g.filing, &g.skips); err != nil {
 		return err
 	}
 	if g.messages && !g.graphs {
@@ -221,7 +223,7 @@ func (g *gatherer) settleStrays() error {
 		}
 		return cmp.Or(g.setAside(n.listings), g.setAside(n.statements))
 	})
-	if options := g.source.Framing; err != nil || g.untimed == 0 || options.SkipUntimed || options.Static != nil {
+	if options := g.source.Framing; err != nil || g.untimed == 0 || options.SkipUntimed || options.Static != nil || g.source.SkipMalformed {
 		return err
 	}
 	first := g.firstStray.triple()

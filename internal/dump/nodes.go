@@ -16,6 +16,9 @@ type filing struct {
 	sorter *spill.Sorter
 	count  int64
 	value  []byte
+	// If cautious is set, a message is held until it ends, since it may be taken back.
+	cautious bool
+	held     [][2][]byte
 
 	graphs, messages, members bool
 	// declared is the timestamp predicate that the document names, and hasProv is set if it uses prov:generatedAtTime as one.
@@ -38,11 +41,25 @@ func (f *filing) file(node term.Bytes, role int64, q *syntax.Quad) error {
 	} else {
 		f.value = appendKeys(f.value, q.Subject.View(), q.Predicate.View(), q.Object.View())
 	}
+	if f.cautious && f.messages {
+		f.held = append(f.held, [2][]byte{bytes.Clone(node), bytes.Clone(f.value)})
+		return nil
+	}
 	return f.sorter.Add(node, f.value)
 }
 
-func (f *filing) BeginMessages()    { f.messages = true }
-func (f *filing) EndMessage() error { return nil }
+func (f *filing) BeginMessages()  { f.messages = true }
+func (f *filing) DiscardMessage() { f.held = f.held[:0] }
+
+func (f *filing) EndMessage() error {
+	for _, record := range f.held {
+		if err := f.sorter.Add(record[0], record[1]); err != nil {
+			return err
+		}
+	}
+	f.held = f.held[:0]
+	return nil
+}
 
 func (f *filing) OpenGraph(name term.Bytes, pos diag.Pos) error {
 	return f.Quad(&syntax.Quad{Graph: name, Pos: pos})

@@ -59,7 +59,7 @@ func (s *Sorter) Add(source streamio.Source) (streamio.Found, error) {
 		return s.try(source, streamio.Source.Read)
 	}
 	strict := source
-	strict.Framing.Static, strict.Framing.SkipUntimed = nil, false
+	strict.Framing.Static, strict.Framing.SkipUntimed, strict.SkipMalformed = nil, false, false
 	found, err := s.try(strict, streamio.Source.Read)
 	if _, isData := errors.AsType[*diag.Error](err); !isData {
 		return found, err

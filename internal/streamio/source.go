@@ -24,6 +24,8 @@ type Source struct {
 	Document syntax.Document
 	// Framing's File, Scope, Warn and Now are filled in. With no Tracks, every predicate that times a graph makes an element.
 	Framing framing.Options
+	// SkipMalformed goes on past a malformed line or message, and past what a bad or missing timestamp spoils.
+	SkipMalformed bool
 	// Rest, if set, is called before each read, when all that has been found has been passed on.
 	Rest func() error
 }
@@ -33,10 +35,28 @@ type Found struct {
 	framing.Counts
 	// Graphs is set if it has named graphs, Inside if any was timed from within, and Messages if it consists of them.
 	Graphs, Inside, Messages bool
+	Skips
 }
 
-// Statements passes the document to a sink.
-func (s Source) Statements(sink syntax.Sink) error {
+// Skips counts what was left out as malformed.
+type Skips struct {
+	// Skipped is the number of parts. Spoilt counts their statements, where those could be read.
+	Skipped, Spoilt int
+	FirstSkipped    *diag.Error
+}
+
+func (s *Skips) add(reason *diag.Error, statements int) {
+	s.Skipped, s.Spoilt, s.FirstSkipped = s.Skipped+1, s.Spoilt+statements, cmp.Or(s.FirstSkipped, reason)
+}
+
+// Statements passes the document to a sink, and counts what it skips.
+func (s Source) Statements(sink syntax.Sink, skips *Skips) error {
+	if s.SkipMalformed {
+		s.Document.Skip = func(reason *diag.Error, _ []byte) error {
+			skips.add(reason, 0)
+			return nil
+		}
+	}
 	file, err := s.Open()
 	if err != nil {
 		return err
@@ -69,7 +89,7 @@ func (s Source) Read(yield func(stream.Graph) error) (Found, error) {
 		}
 		return rest()
 	}
-	err := s.Statements(f)
+	err := s.Statements(f, &f.found.Skips)
 	if err == nil {
 		err = f.EndMessage()
 	}
@@ -112,6 +132,12 @@ func (s Source) NewFramer(yield func(stream.Graph) error) *Framer {
 	}
 	if len(options.Tracks) == 0 {
 		options.Tracks, options.AllPredicates = []framing.Track{nil}, true
+	}
+	if s.SkipMalformed {
+		options.Skip = func(reason *diag.Error, spoilt *syntax.Element) error {
+			f.found.add(reason, len(spoilt.About)+len(spoilt.Graph))
+			return nil
+		}
 	}
 	if static := options.Static; static != nil {
 		options.Static = func(triples []term.Triple) error {
