@@ -57,6 +57,7 @@ type event struct {
 	name    term.Key // of the element, or of the static graph that changes
 	triples []term.Triple
 	weight  int64
+	track   int
 }
 
 type eventKind string
@@ -78,7 +79,7 @@ func (e event) element() *framing.Element {
 	stamp := term.Triple{Subject: e.name, Predicate: term.GeneratedAtTime, Object: term.Make(term.DateTime, at.String())}
 	return &framing.Element{
 		Element:   syntax.Element{Name: e.name, About: []term.Triple{stamp}, Graph: e.triples},
-		Predicate: term.GeneratedAtTime, Time: timestamp.At(at),
+		Predicate: term.GeneratedAtTime, Time: timestamp.At(at), Track: e.track,
 	}
 }
 

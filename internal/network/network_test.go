@@ -38,6 +38,26 @@ func TestReaderWaitsForAClosingEvaluation(t *testing.T) {
 	assert.Equal(t, []string{"2: 7", "5: 7", "10: 7"}, results(t, program, pushed("s", 2, "a v 7"), advanced("s", 10), ended("s")))
 }
 
+func TestWindowOverSteppedResultsIsClosedOnTheRight(t *testing.T) {
+	const program = `REGISTER RSTREAM :d AS CONSTRUCT { ?a :v ?x } FROM NAMED WINDOW :w ON :s [%s] { WINDOW :w { ?a :v ?x } };
+		SELECT ?x FROM NAMED WINDOW :w ON :d [RANGE 10s STEP 10s %s] { WINDOW :w { ?a :v ?x } }`
+	for windows, want := range map[[2]string][]string{
+		{"RANGE 5s STEP 5s", ""}:            {"10: 1", "20 partial: 2"},
+		{"RANGE 5s STEP 5s", "CLOSED LEFT"}: {"20 partial: 1, 2"},
+		{"NOW", ""}:                         {"10: 1", "20 partial: 2"},
+	} {
+		got := results(t, fmt.Sprintf(program, windows[0], windows[1]), pushed("s", 9, "a v 1"), pushed("s", 10, "a v 2"), ended("s"))
+		assert.Equal(t, want, got, windows)
+	}
+}
+
+func TestWindowsOnOneStreamFollowTheirOwnPredicates(t *testing.T) {
+	const program = `SELECT ?w ?x FROM NAMED WINDOW :v ON :s [NOW] FROM NAMED WINDOW :w ON :s [NOW BY :seen] { WINDOW ?w { ?a :v ?x } }`
+	seen := pushed("s", 1, "a v 8")
+	seen.track = 1
+	assert.Equal(t, []string{"1: :w 8", "5 partial: :v 7"}, results(t, program, pushed("s", 5, "a v 7"), seen, ended("s")))
+}
+
 const countStatic = "SELECT (COUNT(*) AS ?n) FROM NAMED WINDOW :w ON :s [RANGE 1s STEP 1s] { ?a :p ?b }"
 
 func TestStaticChangeInAGapIsSeenAfterTheFrontier(t *testing.T) {

@@ -35,6 +35,15 @@ func TestEvaluatorsAgree(t *testing.T) {
 	assert.Greater(t, varied, queries/3)
 }
 
+func TestEvaluatorsAgreeWhereVariablesMayBeUnbound(t *testing.T) {
+	t.Parallel()
+	forAll(t, 700, func(g *generator) error {
+		query := "SELECT * FROM NAMED WINDOW :w ON :s0 [ELEMENTS 2] { WINDOW :w " + g.loose(2+g.IntN(2)) + " }"
+		_, err := agreeWithSnapshot(register(g.operator(), "out", query), g.stream("s0", 0, 5))
+		return err
+	})
+}
+
 // subtract returns the lines of a that b does not cancel, as bags.
 func subtract(a, b []string) []string {
 	a = slices.Sorted(slices.Values(a))
