@@ -9,9 +9,9 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
-// A Result is what one evaluation of one query emitted. The receiver may keep it.
+// A Result is what one evaluation of a query emitted, or one row or element of a pipeline. The receiver may keep it.
 type Result struct {
-	// Stream is the name after REGISTER, if there is one.
+	// Stream is the name after REGISTER or INTO, if there is one.
 	Stream string
 	Time   timestamp.Instant
 	// Partial is set if the windows were not filled, because an input ended.
@@ -26,7 +26,7 @@ type Result struct {
 	Element *rdfstream.Element
 }
 
-func newResult(s *network.Statement, r *network.Result) Result {
+func newResult(s *network.Product, r *network.Result) Result {
 	result := Result{Stream: s.Name, Time: r.Time, Partial: r.Partial}
 	if r.Element != nil {
 		result.Element = &rdfstream.Element{Name: r.Element.Name.Term(), Time: timestamp.At(r.Time)}

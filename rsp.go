@@ -18,6 +18,7 @@ import (
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/order"
+	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
@@ -51,6 +52,7 @@ type Engine struct {
 	network *network.Network
 	// followed holds, for each input, the predicate of the windows that name none.
 	followed map[*network.Input]term.Key
+	encoder  row.Encoder
 	failure  error
 }
 
@@ -75,11 +77,14 @@ func Compile(program string, emit func(Result) error, options *Options) (*Engine
 	for _, in := range n.Inputs {
 		in.Policy = order.Policy{Orders: o.Orders, Lateness: max(o.Lateness, 0), Slack: o.Slack}
 	}
-	for _, s := range n.Statements {
+	for _, s := range n.Products {
 		s.Output = func(r *network.Result) error {
 			e.failure = emit(newResult(s, r))
 			return e.failure
 		}
+	}
+	if err := n.CheckTimes(); err != nil {
+		return nil, err
 	}
 	return e, nil
 }
@@ -121,6 +126,9 @@ func (e *Engine) Push(stream string, element rdfstream.Element) error {
 	if err != nil {
 		return err
 	}
+	if in.Records != nil {
+		return &Error{Cause: "the program reads stream " + diag.Quote(stream) + " as records", Remedy: "use PushRecord, or read it with MATCH"}
+	}
 	if t := element.Time; element.Name.IsZero() || t.Begin > t.End || t.Begin == timestamp.Min || t.End == timestamp.Max {
 		return &Error{Cause: fmt.Sprintf("the element at %s lacks a name or a real time", t), Remedy: "set its Name, and its Time with timestamp.At"}
 	}
@@ -134,6 +142,24 @@ func (e *Engine) Push(stream string, element rdfstream.Element) error {
 		}
 	}
 	return nil
+}
+
+// PushRecord adds a record to a stream that a pipeline reads with a plain FROM. Its keys are variables, without "?".
+//
+// A record that is late, or that has no timestamp, is refused with an [*Error], and the engine can go on without it.
+func (e *Engine) PushRecord(stream string, record map[string]rdf.Term) error {
+	in, err := e.input(stream)
+	if err != nil {
+		return err
+	}
+	if in.Records == nil {
+		return &Error{Cause: "the program reads stream " + diag.Quote(stream) + " as RDF", Remedy: "use Push"}
+	}
+	r := e.encoder.Encode(record)
+	for _, key := range r.Shape.Names() {
+		in.Records.Saw(key)
+	}
+	return in.PushRecord(r)
 }
 
 // Advance promises that no element before t will come on a stream, which lets windows close while it is silent.

@@ -17,6 +17,7 @@ import (
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld"
 	"github.com/rdfstream/rsp/internal/syntax/read"
+	"github.com/rdfstream/rsp/internal/syntax/records"
 	"github.com/rdfstream/rsp/internal/syntax/results"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/timestamp"
@@ -45,7 +46,7 @@ func (s *scenario) run(ctx context.Context, snapshot bool) (ending, error) {
 	if err != nil {
 		return end.refused(statusQueryError, err)
 	}
-	for _, statement := range n.Statements {
+	for _, statement := range n.Products {
 		if slices.ContainsFunc(s.outputs, func(o output) bool { return o.name == statement.Name }) {
 			statement.Output = printer{end.outputs, statement.Name}.print
 		} else if !statement.Read() {
@@ -57,6 +58,9 @@ func (s *scenario) run(ctx context.Context, snapshot bool) (ending, error) {
 	}
 	for _, source := range sources {
 		end.skipped += source.Dropped + source.Skipped + source.Counts.Untimed + source.Counts.Elsewhere
+	}
+	for _, box := range n.Boxes() {
+		end.skipped += int(box.Discarded)
 	}
 	return end, nil
 }
@@ -110,9 +114,10 @@ func (s *scenario) bind(n *network.Network) (sources []*feed.Source, err error) 
 			}
 			source.Framing.Tracks = append(source.Framing.Tracks, track)
 		}
+		source.Input.Zone, source.Input.Unit = set.framing.Zone, set.framing.Unit
 		source.Input.Policy, sources = set.policy, append(sources, source)
 	}
-	return sources, nil
+	return sources, n.CheckTimes()
 }
 
 // feed pushes the inputs that stay open, and then runs the others to their end.
@@ -131,6 +136,10 @@ func (s *scenario) feed(ctx context.Context, sources []*feed.Source) error {
 func (in input) pushUntil(heartbeat timestamp.Instant, to *feed.Source) error {
 	if to.DropLate || to.SkipMalformed || to.KeepUntimed {
 		return errors.New("a stream with a heartbeat can neither skip bad input nor carry static data; test these apart")
+	}
+	if to.Input.Records != nil {
+		options := records.Options{File: in.file, Zone: to.Input.Zone}
+		return cmp.Or(to.Format.ReadRecords(bytes.NewReader(in.text), options, to.Input.PushRecord), to.Input.Advance(heartbeat))
 	}
 	to.Framing.File, to.Framing.Scope = in.file, to.Document.Scope
 	to.Framing.Now = func() timestamp.Instant { return heartbeat }

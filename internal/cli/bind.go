@@ -12,6 +12,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/feed"
+	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/network"
 )
 
@@ -40,7 +41,7 @@ const dataUsage = "load static data from `[IRI=]FILE`, into the default graph or
 type binding struct {
 	*feed.Source
 	file    *inputFile
-	rejects string // the path, if there is one
+	rejects rejectsPath
 }
 
 // bind returns a binding for each input of the program. bare holds the FILE argument, if there is one.
@@ -62,7 +63,7 @@ func (f *streamFlags) bind(p *program, bare []string) ([]binding, error) {
 		}
 		bindings, p.paths = append(bindings, b), append(p.paths, paths[in])
 	}
-	return bindings, nil
+	return bindings, p.CheckTimes()
 }
 
 func (f *streamFlags) paths(p *program, bare []string) (map[*network.Input]string, error) {
@@ -123,6 +124,7 @@ func splitBinding[T any](arg string, find func(string) (*T, error)) (*T, string,
 }
 
 func (f *streamFlags) binding(in *network.Input, path, scope string, s selector) (binding, error) {
+	s.records = in.Records != nil
 	file, err := f.file(path, scope, s)
 	if err != nil {
 		return binding{}, err
@@ -130,6 +132,9 @@ func (f *streamFlags) binding(in *network.Input, path, scope string, s selector)
 	source := &feed.Source{Input: in, Open: file.open, Format: file.format, Document: file.document, Live: file.live()}
 	if source.Framing, source.KeepUntimed, err = f.options(s); err != nil {
 		return binding{}, err
+	}
+	if o := source.Framing; s.records {
+		in.Zone, in.Unit, in.Arrival = o.Zone, o.Unit, len(o.Tracks) > 0 && o.Tracks[0][0] == framing.Arrival
 	}
 	tracks := slices.Clone(in.Tracks)
 	for i, track := range tracks {

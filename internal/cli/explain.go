@@ -10,14 +10,18 @@ import (
 	"github.com/rdfstream/rsp/internal/network"
 )
 
-type explainFlags struct{ streamFlags }
+type explainFlags struct {
+	streamFlags
+	format string
+}
 
 func explainCommand() *cobra.Command {
 	var f explainFlags
 	c := &cobra.Command{
 		Use:   "explain QUERY [FILE]",
 		Short: "Show how a query will be evaluated",
-		Long: `Show each statement's windows and its plan, as a tree whose leaves are the triple patterns.
+		Long: `Show each statement's windows and its plan, as a tree whose leaves are the triple patterns,
+and each pipeline as a chain of boxes.
 
 Given inputs as for rsp run, or data as for rsp query, it runs the program without printing results, and adds
 for each operator the rows that it passed on, the most that it held, and the time that it took.`,
@@ -26,10 +30,15 @@ for each operator the rows that it passed on, the most that it held, and the tim
 		RunE:    func(c *cobra.Command, args []string) error { return f.run(c.Context(), args) },
 	}
 	f.register(c)
+	c.Flags().StringVar(&f.format, "format", "text", "draw as `FORMAT`: text, or dot for Graphviz")
 	return c
 }
 
 func (f *explainFlags) run(ctx context.Context, args []string) error {
+	format, err := oneOf("text", "dot")(f.format)
+	if err != nil {
+		return flagError("format", f.format, err)
+	}
 	var options network.Options
 	measured := len(args) > 1 || len(f.streams) > 0 || len(f.data) > 0
 	if start := time.Now(); measured {
@@ -45,7 +54,11 @@ func (f *explainFlags) run(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	_, err = os.Stdout.WriteString(p.Explain())
+	if format == "dot" {
+		_, err = os.Stdout.WriteString(p.Diagram().DOT(measured))
+	} else {
+		_, err = os.Stdout.WriteString(p.Explain())
+	}
 	screen.warnAll(p.Doubts())
 	return dataError(err)
 }

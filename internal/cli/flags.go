@@ -19,6 +19,8 @@ type selector struct {
 	names func(name string) (known, mine bool)
 	// static is set for static data beside streams, whose extension counts for more than --input-format.
 	static bool
+	// records is set for an input that is read as rows, and not as RDF.
+	records bool
 }
 
 // all returns the values for this input: its own if it has any, or else the general ones.

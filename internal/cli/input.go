@@ -50,7 +50,7 @@ type syntaxFlags struct {
 
 func (f *syntaxFlags) register(c *cobra.Command) {
 	flags := c.Flags()
-	flags.StringArrayVar(&f.format, "input-format", nil, "read input as `SYNTAX`: "+read.Names+" (default: by extension; trig for a pipe)")
+	flags.StringArrayVar(&f.format, "input-format", nil, "read input as `SYNTAX`: "+read.Names+"; records as "+read.RecordNames+" (default: by extension; for a pipe, trig or JSON)")
 	flags.StringArrayVar(&f.base, "base", nil, "resolve relative IRIs against `IRI` (default: the file's own URL)")
 	flags.StringArrayVar(&f.contexts, "context", nil, "supply a remote JSON-LD context as `URL=FILE`")
 	flags.BoolVar(&f.fetch, "fetch-contexts", false, "fetch other remote JSON-LD contexts over HTTP, and cache them")
@@ -76,11 +76,20 @@ func (f *syntaxFlags) file(path, scope string, s selector) (*inputFile, error) {
 	}
 	var known bool
 	in.format, known = read.Named(path)
+	names := read.Names
+	if s.records {
+		if names = read.RecordNames; !known {
+			in.format, _ = in.format.Override(read.JSONRecords.String())
+		}
+	}
 	if !known && !in.live() && path != standardInput && len(s.all(f.format)) == 0 {
-		return nil, &diag.Error{File: path, Cause: "its extension names no syntax that rsp reads", Remedy: "say which it is with --input-format " + read.Names}
+		return nil, &diag.Error{File: path, Cause: "its extension names no syntax that rsp reads", Remedy: "say which it is with --input-format " + names}
 	}
 	if !known || !s.static {
 		err = set(s, "input-format", f.format, &in.format, in.format.Override)
+	}
+	if err == nil {
+		err = in.suits(s.records)
 	}
 	if err == nil {
 		err = set(s, "base", f.base, &in.document.Base, parseBase)
@@ -89,6 +98,21 @@ func (f *syntaxFlags) file(path, scope string, s selector) (*inputFile, error) {
 		in.document.Context, err = f.loadContexts()
 	}
 	return in, err
+}
+
+// suits returns an error if the file has RDF where records are wanted, or the reverse.
+func (in *inputFile) suits(records bool) error {
+	switch {
+	case records && !in.format.HasRecords():
+		return &diag.Error{File: in.document.File, Cause: "this is RDF, but the program reads it as records", Remedy: "make rows of its elements with FROM :stream MATCH { pattern }"}
+	case !records && !in.format.HasRDF():
+		return &diag.Error{
+			File: in.document.File, Cause: "this has records, but RDF is needed here",
+			Remedy: "lift them in a pipeline: FROM :records TIMESTAMP BY ?time |> CONSTRUCT { … } |> INTO :stream",
+		}
+	default:
+		return nil
+	}
 }
 
 func parseBase(value string) (string, error) {

@@ -123,12 +123,12 @@ func (f *outputFlags) open(p *program, stdout io.Writer) (*outputs, error) {
 	return o, nil
 }
 
-func (f *outputFlags) destinations(p *program) (map[string][]*network.Statement, error) {
-	paths := map[*network.Statement]string{}
+func (f *outputFlags) destinations(p *program) (map[string][]*network.Product, error) {
+	paths := map[*network.Product]string{}
 	for _, arg := range f.outputs {
-		s, path, err := splitBinding(arg, p.FindStatement)
-		if len(p.Statements) == 1 && !strings.Contains(arg, "=") {
-			s, path, err = p.Statements[0], arg, nil
+		s, path, err := splitBinding(arg, p.FindProduct)
+		if len(p.Products) == 1 && !strings.Contains(arg, "=") {
+			s, path, err = p.Products[0], arg, nil
 		}
 		if err == nil && paths[s] != "" {
 			err = callError("these results already have a place", "give each statement one --output")
@@ -138,8 +138,8 @@ func (f *outputFlags) destinations(p *program) (map[string][]*network.Statement,
 		}
 		paths[s] = filepath.Clean(path)
 	}
-	destinations := map[string][]*network.Statement{}
-	for _, s := range p.Statements {
+	destinations := map[string][]*network.Product{}
+	for _, s := range p.Products {
 		if path := paths[s]; path != "" || !s.Read() {
 			path = cmp.Or(path, standardInput)
 			destinations[path] = append(destinations[path], s)
@@ -150,7 +150,7 @@ func (f *outputFlags) destinations(p *program) (map[string][]*network.Statement,
 
 // A destination is the statements whose results go to one place.
 type destination struct {
-	statements []*network.Statement
+	statements []*network.Product
 	format     string
 	terminal   bool
 	prefixes   map[string]string
@@ -158,8 +158,8 @@ type destination struct {
 
 // settle picks a format if none was asked for, and checks that it suits the statements.
 func (d *destination) settle() error {
-	graphs := slices.ContainsFunc(d.statements, (*network.Statement).Graphs)
-	rows := slices.ContainsFunc(d.statements, func(s *network.Statement) bool { return !s.Graphs() })
+	graphs := slices.ContainsFunc(d.statements, (*network.Product).Graphs)
+	rows := slices.ContainsFunc(d.statements, func(s *network.Product) bool { return !s.Graphs() })
 	switch {
 	case d.format == "" && !rows:
 		d.format = "trig"

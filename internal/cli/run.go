@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rdfstream/rsp/internal/box"
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/feed"
 	"github.com/rdfstream/rsp/internal/network"
@@ -16,6 +17,7 @@ type runFlags struct {
 	streamFlags
 	outputFlags
 	atEnd string
+	limit int64
 	quiet bool
 }
 
@@ -23,8 +25,8 @@ func runCommand() *cobra.Command {
 	var f runFlags
 	c := &cobra.Command{
 		Use:   "run QUERY [FILE]",
-		Short: "Run continuous queries over files or pipes",
-		Long: `Run the continuous queries in the file QUERY.
+		Short: "Run continuous queries and pipelines over files or pipes",
+		Long: `Run the continuous queries and pipelines in the file QUERY.
 
 A program with one input reads FILE, or standard input; bind several with --stream.
 Results go to standard output as each is ready; warnings and a summary go to standard error.
@@ -37,6 +39,7 @@ A flag about syntax or time applies to every input, or to one if written --laten
 	f.streamFlags.register(c)
 	f.outputFlags.register(c)
 	c.Flags().StringVar(&f.atEnd, "at-end", "flush", "`ACTION` at the end of input: flush the windows that it did not fill, or stop")
+	c.Flags().Int64Var(&f.limit, "state-limit", box.DefaultLimit, "let each box of a pipeline hold `N` rows, windows and groups")
 	c.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "leave out the progress bar and the summary")
 	return c
 }
@@ -46,7 +49,10 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return flagError("at-end", f.atEnd, err)
 	}
-	p, err := compile(args[0], network.Options{StopAtEnd: atEnd == "stop"})
+	if f.limit < 1 {
+		return callError("--state-limit must be 1 or more", "leave it out for the default")
+	}
+	p, err := compile(args[0], network.Options{StopAtEnd: atEnd == "stop", StateLimit: f.limit})
 	if err != nil {
 		return err
 	}

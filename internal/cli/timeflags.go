@@ -36,6 +36,9 @@ func (f *elementFlags) options(s selector) (o framing.Options, static bool, err 
 	for _, value := range s.all(f.timestamp) {
 		track, err := s.parseTrack(value)
 		if err != nil {
+			if s.records {
+				err = callError("this input has records, which the program times", "write TIMESTAMP BY ?key after its FROM")
+			}
 			return o, false, flagError("timestamp", value, err)
 		}
 		o.Tracks = append(o.Tracks, track)

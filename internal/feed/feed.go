@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/framing"
 )
 
 // Hooks are called on the goroutine of [Run]. Each may be nil.
@@ -28,9 +26,11 @@ const patience = 20 * time.Millisecond
 func Run(ctx context.Context, sources []*Source, hooks Hooks) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	if hooks.Warn == nil {
+		hooks.Warn = func(*diag.Error) {}
+	}
 	for _, s := range sources {
-		s.Input.Late = s.late
-		s.start(ctx)
+		s.start(ctx, hooks.Warn)
 	}
 	var stalled *Source
 	for {
@@ -48,7 +48,10 @@ func Run(ctx context.Context, sources []*Source, hooks Hooks) error {
 		if stalled = nil; s != slowest {
 			stalled = slowest
 		}
-		if err := s.apply(b, sources, hooks); err != nil {
+		if err = s.apply(b, sources); err == nil && hooks.Rest != nil {
+			err = hooks.Rest()
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -122,76 +125,42 @@ func receiveLive(ctx context.Context, sources []*Source) (*Source, *batch, error
 // errFailed unwinds from a Push after the source's failure has been noted.
 var errFailed = errors.New("the source has failed")
 
-func (s *Source) late(e *framing.Element, reason *diag.Error) error {
-	if reason.File = s.Document.File; !s.DropLate {
-		s.failure = reason
-		return errFailed
-	}
-	s.Dropped++
-	again := e.Name == s.rejected.Name && e.Track != s.rejected.Track && slices.Equal(e.Graph, s.rejected.Graph)
-	if s.rejected = *e; s.Rejects == nil || again {
-		return nil
-	}
-	return s.Rejects.Element(reason, e)
-}
-
 // maxSkipWarnings is how many pieces of malformed input get a warning each.
 const maxSkipWarnings = 10
 
-func (s *Source) skip(b *batch) error {
+func (s *Source) noteSkipped(reason *diag.Error) {
+	if s.Skipped++; s.Skipped <= maxSkipWarnings {
+		warning := *reason
+		warning.Cause = "skipped: " + warning.Cause
+		s.warn(&warning)
+	}
+}
+
+func (s *Source) apply(b *batch, sources []*Source) error {
+	s.Counts, s.Bytes = b.counts, b.bytes
+	for _, warning := range b.warnings {
+		s.warn(warning)
+	}
 	for _, m := range b.skipped {
-		if s.Skipped++; s.Skipped <= maxSkipWarnings {
-			warning := *m.reason
-			warning.Cause = "skipped: " + warning.Cause
-			b.warnings = append(b.warnings, &warning)
-		}
-		if s.Rejects != nil {
+		if s.noteSkipped(m.reason); s.Rejects != nil {
 			if err := s.Rejects.Text(m.reason, m.text); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
-}
-
-func (s *Source) apply(b *batch, sources []*Source, hooks Hooks) error {
-	s.Counts, s.Bytes = b.counts, b.bytes
-	if err := s.skip(b); err != nil {
-		return err
-	}
-	for _, warning := range b.warnings {
-		if hooks.Warn != nil {
-			hooks.Warn(warning)
-		}
-	}
 	if err := s.push(b); err != nil && !errors.Is(err, errFailed) {
 		return err
 	}
-	if err := s.beat(b, sources); err != nil {
-		return err
-	}
-	if hooks.Rest == nil {
-		return nil
-	}
-	return hooks.Rest()
+	return s.beat(b, sources)
 }
 
 func (s *Source) push(b *batch) error {
-	for i := 0; ; i++ {
-		for ; len(b.static) > 0 && b.static[0].before == i; b.static = b.static[1:] {
-			s.Input.AddStatic(b.static[0].triples)
-		}
-		if i == len(b.elements) {
-			break
-		}
-		if err := s.Input.Push(&b.elements[i]); err != nil {
-			return err
-		}
+	push := s.pushElements
+	if s.Input.Records != nil {
+		push = s.pushRecords
 	}
-	for i := range b.expected {
-		if err := s.Input.Expect(&b.expected[i]); err != nil {
-			return err
-		}
+	if err := push(b); err != nil {
+		return err
 	}
 	if s.failure = b.err; !b.last || b.err != nil {
 		return nil

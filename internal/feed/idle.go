@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -51,7 +50,7 @@ func (r *impatient) Read(p []byte) (int, error) {
 
 // silent ends the element that the input stopped after, and asks for a heartbeat.
 func (p *parser) silent(since time.Duration) error {
-	if !p.midway {
+	if p.framer != nil && !p.midway {
 		if err := p.framer.Pause(); err != nil {
 			return err
 		}
@@ -63,10 +62,10 @@ func (p *parser) silent(since time.Duration) error {
 // beat announces, if the batch asks for it, the source's last event time plus the
 // time since. A source that has had no element counts from the latest time of the others.
 func (s *Source) beat(b *batch, sources []*Source) error {
-	if due := b.silence > 0 && s.failure == nil; !due {
+	if due := b.silence > 0 && s.failure == nil && !s.Input.Positional(); !due {
 		return nil
 	}
-	if slices.ContainsFunc(s.Framing.Tracks, func(t framing.Track) bool { return slices.Contains(t, framing.Arrival) }) {
+	if s.arrives() {
 		return s.Input.Advance(b.now.Add(-s.Input.Policy.Lateness))
 	}
 	since := s.Input.Newest()

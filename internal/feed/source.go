@@ -12,10 +12,9 @@ import (
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/read"
-	"github.com/rdfstream/rsp/internal/syntax/write"
-	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -26,7 +25,7 @@ type Source struct {
 	Open     func() (io.ReadCloser, error)
 	Format   read.Format
 	Document syntax.Document
-	// Framing's Tracks must correspond to the input's. Its File, Scope, Keep, Static, Now and Warn are filled in.
+	// Framing is not used for records. Its Tracks must correspond to the input's. Its File, Scope, Keep, Static, Now and Warn are filled in.
 	Framing framing.Options
 	// KeepUntimed adds what belongs to no element to the static data.
 	KeepUntimed bool
@@ -46,6 +45,7 @@ type Source struct {
 
 	borrowed timestamp.Instant // the time from which heartbeats count while there has been no element
 	rejected framing.Element   // the latest, which another track may reject again
+	warn     func(*diag.Error)
 	batches  chan *batch
 	ended    bool
 	failure  error // ends the run once the other inputs have caught up
@@ -54,6 +54,7 @@ type Source struct {
 // Rejects keeps what a source goes on past.
 type Rejects interface {
 	Element(reason *diag.Error, e *framing.Element) error
+	Record(reason *diag.Error, r row.Row) error
 	Text(reason *diag.Error, text []byte) error
 }
 
@@ -62,6 +63,8 @@ type batch struct {
 	elements []framing.Element
 	static   []staticRun
 	expected []framing.Element // the times of the element that has begun
+	records  []row.Row
+	keys     []string // that no earlier record had
 	warnings []*diag.Error
 	skipped  []malformed
 	counts   framing.Counts
@@ -78,12 +81,6 @@ type malformed struct {
 	text   []byte
 }
 
-// A staticRun is statements that belong to no element, and come before so many of a batch's elements.
-type staticRun struct {
-	before  int
-	triples []term.Triple
-}
-
 const (
 	batchElements = 512
 	queueBatches  = 8
@@ -94,7 +91,7 @@ type parser struct {
 	ctx    context.Context
 	out    chan<- *batch
 	reader io.Reader
-	framer *framing.Framer
+	framer *framing.Framer // nil for records
 	batch  *batch
 	// arrival is when the latest bytes came.
 	arrival timestamp.Instant
@@ -102,46 +99,32 @@ type parser struct {
 	midway bool
 }
 
-func (s *Source) start(ctx context.Context) {
-	s.batches, s.borrowed = make(chan *batch, queueBatches), timestamp.Min
-	p := &parser{ctx: ctx, out: s.batches, batch: &batch{}}
-	doc, options := s.Document, s.Framing
-	doc.Warn = func(warning *diag.Error) { p.batch.warnings = append(p.batch.warnings, warning) }
-	options.File, options.Warn, options.Keep = doc.File, doc.Warn, s.Input.Reads.Wants
-	options.Scope, options.Now = doc.Scope, func() timestamp.Instant { return p.arrival }
-	if s.Rejects != nil {
-		options.Keep = nil
+func (s *Source) start(ctx context.Context, warn func(*diag.Error)) {
+	s.batches, s.borrowed, s.warn = make(chan *batch, queueBatches), timestamp.Min, warn
+	s.Input.Late, s.Input.LateRecord, s.Input.Malformed = s.lateElement, s.lateRecord, s.malformedRow
+	s.Input.Warn = func(warning *diag.Error) {
+		warning.File = s.Document.File
+		warn(warning)
 	}
-	if s.SkipMalformed {
-		doc.Skip, options.Skip = p.skipText, p.skipStatements
+	done, finish := context.WithCancel(ctx)
+	p := &parser{ctx: ctx, out: s.batches, batch: &batch{}, reader: &lazyFile{open: s.Open, closed: done}}
+	if s.Live && s.Idle > 0 {
+		p.reader = &impatient{ctx: ctx, source: p.reader, period: s.Idle, silent: p.silent}
 	}
-	if s.KeepUntimed {
-		options.Static = func(triples []term.Triple) error {
-			p.batch.static = append(p.batch.static, staticRun{len(p.batch.elements), triples})
-			return nil
-		}
+	prepare := p.readElements
+	if s.Input.Records != nil {
+		prepare = p.readRecords
 	}
-	p.framer = framing.New(options, p.add)
+	parse := prepare(s)
 	go func() {
-		err := p.parse(s, doc)
+		defer finish()
+		err := parse()
 		p.batch.last, p.batch.err = true, err
 		_ = p.send() // if the run is over, nobody wants the batch
 	}()
 }
 
-func (p *parser) parse(s *Source, doc syntax.Document) error {
-	done, finish := context.WithCancel(p.ctx)
-	defer finish()
-	p.reader = &lazyFile{open: s.Open, closed: done}
-	if s.Live && s.Idle > 0 {
-		p.reader = &impatient{ctx: p.ctx, source: p.reader, period: s.Idle, silent: p.silent}
-		doc.Midway = func(midway bool) { p.midway = midway }
-	}
-	if err := s.Format.Read(p, doc, p.framer); err != nil {
-		return err
-	}
-	return p.framer.EndMessage()
-}
+func (p *parser) warn(warning *diag.Error) { p.batch.warnings = append(p.batch.warnings, warning) }
 
 // Read passes on all that has been found before it asks for more, since it may have to wait.
 func (p *parser) Read(buffer []byte) (int, error) {
@@ -153,39 +136,25 @@ func (p *parser) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-func (p *parser) add(e *framing.Element) error {
-	if p.batch.elements = append(p.batch.elements, *e); len(p.batch.elements) < batchElements {
-		return nil
-	}
-	return p.deliver()
-}
-
 func (p *parser) skipText(reason *diag.Error, text []byte) error {
 	p.batch.skipped = append(p.batch.skipped, malformed{reason, bytes.Clone(text)})
 	return nil
 }
 
-// skipStatements sends the batch too, so that any good time among the statements
-// moves the frontier, as it would have if a read had ended there.
-func (p *parser) skipStatements(reason *diag.Error, spoilt *syntax.Element) error {
-	var text bytes.Buffer
-	if err := write.NewNQuads(&text).WriteElement(spoilt); err != nil {
-		return err
-	}
-	p.batch.skipped = append(p.batch.skipped, malformed{reason, text.Bytes()})
-	return p.send()
-}
-
 // send delivers the batch with the times of the element that has begun.
 func (p *parser) send() error {
-	p.framer.Expected(func(e *framing.Element) { p.batch.expected = append(p.batch.expected, *e) })
+	if p.framer != nil {
+		p.framer.Expected(func(e *framing.Element) { p.batch.expected = append(p.batch.expected, *e) })
+	}
 	return p.deliver()
 }
 
 func (p *parser) deliver() error {
 	full := p.batch
-	full.counts = p.framer.Counts
-	p.batch = &batch{bytes: full.bytes, elements: make([]framing.Element, 0, len(full.elements))}
+	if p.framer != nil {
+		full.counts = p.framer.Counts
+	}
+	p.batch = &batch{bytes: full.bytes, elements: make([]framing.Element, 0, len(full.elements)), records: make([]row.Row, 0, len(full.records))}
 	select {
 	case p.out <- full:
 		return nil

@@ -126,7 +126,7 @@ func (f *Framer) resolve(s *stamp, statements []statement) error {
 		f.warn(reading.Slip, f.errorAt(s.objectPos,
 			fmt.Sprintf("read %s as %s: %s", show(s.object), reading.Interval, reading.Slip), "others like it are read in the same way"))
 	}
-	if reading.Integer && f.options.Unit == 0 && looksLikeSeconds(reading.Begin) && !f.warned["seconds"] {
+	if reading.Integer && f.options.Unit == 0 && LooksLikeSeconds(reading.Begin) && !f.warned["seconds"] {
 		f.warn("seconds", f.errorAt(s.objectPos,
 			fmt.Sprintf("%s is read as milliseconds, which is %s, but looks like seconds", s.object.Value(), reading.Begin),
 			"if it is, pass --time-unit s"))
@@ -141,8 +141,8 @@ func (f *Framer) parser(track int) timestamp.Parser {
 	return f.tracks[track].parser
 }
 
-// looksLikeSeconds reports whether a time in milliseconds would, in seconds, lie in this century.
-func looksLikeSeconds(t timestamp.Instant) bool {
+// LooksLikeSeconds reports whether a time in milliseconds would, in seconds, lie in this century.
+func LooksLikeSeconds(t timestamp.Instant) bool {
 	count := time.Duration(t).Milliseconds()
 	return 946_684_800 <= count && count < 4_102_444_800
 }

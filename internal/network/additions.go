@@ -28,9 +28,13 @@ func (in *Input) AddStatic(triples []term.Triple) {
 			n.dict.HoldAll(ids[len(ids)-1][:], 1)
 		}
 	}
-	streams := []string{in.Stream}
+	for _, st := range n.stages {
+		if st.node != nil && st.node.Lookup != nil && n.expand(st.origins).has(in) {
+			st.additions = append(st.additions, addition{in.Frontier(), ids})
+		}
+	}
 	for _, c := range n.sorted {
-		if !slices.ContainsFunc(c.declared, func(w *sparql.Window) bool { return slices.Contains(streams, w.Stream) }) {
+		if !n.expand(c.origins).has(in) {
 			continue
 		}
 		after := in.Frontier()
@@ -38,16 +42,27 @@ func (in *Input) AddStatic(triples []term.Triple) {
 			after = after.Add(-1)
 		}
 		for _, s := range c.statements {
-			s.additions, streams = append(s.additions, addition{after, ids}), append(streams, s.Name)
+			s.additions = append(s.additions, addition{after, ids})
 		}
 		c.schedule.Touch(after)
 	}
 }
 
 func (s *Statement) applyAdditions(t timestamp.Instant) {
-	s.additions = slices.DeleteFunc(s.additions, func(a addition) bool {
+	if len(s.additions) > 0 {
+		s.additions = apply(s.additions, t, s.network.static.views[slices.Index(s.network.Statements, s)])
+	}
+}
+
+func (st *stage) applyAdditions(t timestamp.Instant) {
+	st.additions = apply(st.additions, t, st.node.Lookup.Data)
+}
+
+// apply passes on the additions that are due at a time, and returns the others.
+func apply(additions []addition, t timestamp.Instant, to store.Feed) []addition {
+	return slices.DeleteFunc(additions, func(a addition) bool {
 		if a.after < t {
-			s.network.static.views[slices.Index(s.network.Statements, s)].Triples(0, a.triples, 1)
+			to.Triples(0, a.triples, 1)
 		}
 		return a.after < t
 	})

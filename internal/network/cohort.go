@@ -19,6 +19,8 @@ type cohort struct {
 	shared     *incremental.Windows // nil if there is one statement
 	windows    []*slide.Window
 	schedule   *slide.Schedule // nil if there are no windows
+	busy       bool            // it is being wired
+	origins    origins
 	// waiting holds, for each window, the patterns that have not matched yet.
 	waiting []waitingList
 }
@@ -27,12 +29,12 @@ func (n *Network) cohortFor(windows []*sparql.Window) *cohort {
 	alike := func(q *sparql.Query) bool {
 		return slices.EqualFunc(q.Windows, windows, func(a, b *sparql.Window) bool { return a.Stream == b.Stream && a.By == b.By && a.Spec == b.Spec })
 	}
-	first := slices.IndexFunc(n.program.Statements, alike)
+	first := slices.IndexFunc(n.queries, alike)
 	if first < len(n.Statements) {
 		return n.Statements[first].cohort
 	}
 	c := &cohort{declared: windows, waiting: make([]waitingList, len(windows))}
-	if slices.ContainsFunc(n.program.Statements[first+1:], alike) {
+	if slices.ContainsFunc(n.queries[first+1:], alike) {
 		c.shared = incremental.NewWindows()
 	}
 	return c
@@ -67,7 +69,9 @@ func (c *cohort) run(dict *store.Dict) error {
 		dict.Sweep()
 	}
 	for _, s := range c.producers {
-		s.derived.Progress = c.schedule.Progress()
+		if err := s.progress(c.schedule.Progress()); err != nil {
+			return err
+		}
 	}
 	return nil
 }

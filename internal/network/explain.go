@@ -1,7 +1,9 @@
 package network
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,18 +15,75 @@ import (
 // With [Options.Clock], it adds what each operator has done so far. It needs the incremental evaluator.
 func (n *Network) Explain() string {
 	var parts []string
-	for _, s := range n.Statements {
+	for _, s := range n.Statements[:len(n.program.Statements)] {
 		parts = append(parts, s.explain())
 	}
-	if n.profile != nil {
+	for _, st := range n.stages {
+		if st.before == nil {
+			parts = append(parts, "")
+		}
+		parts[len(parts)-1] += n.explainStage(st)
+	}
+	if n.profile != nil && len(n.Statements) > 0 {
 		parts = append(parts, fmt.Sprintf("matching triples to scans and stars: %s\n", n.profile.Matching.Time.Round(time.Microsecond)))
 	}
 	return strings.Join(parts, "\n")
 }
 
-func (s *Statement) explain() string {
+// explainStage draws a box below the arrow that enters it.
+func (n *Network) explainStage(st *stage) string {
 	var b strings.Builder
-	printer := s.printer()
+	if before := st.before; before != nil {
+		fmt.Fprintf(&b, "│  %s\n▼\n", before.describe())
+	}
+	b.WriteString(st.written.Source().Text)
+	if counts := st.counts(); counts != nil && n.profile != nil {
+		fmt.Fprintf(&b, "  [%s]", counts)
+	}
+	b.WriteString("\n")
+	if st.match != nil {
+		for line := range strings.Lines(st.match.printer().Tree(st.match.answerer.Plan)) {
+			b.WriteString("   " + line)
+		}
+	}
+	for _, name := range sparql.Names(st.written) {
+		fmt.Fprintf(&b, "   %s goes to %s\n", n.Prefixes.IRI(name.Name), n.readers(name.Name))
+	}
+	return b.String()
+}
+
+// describe says what leaves a stage.
+func (st *stage) describe() string {
+	if st.flow == nil {
+		return "elements"
+	}
+	var parts []string
+	if len(st.flow.Vars) > 0 {
+		parts = append(parts, "?"+strings.Join(st.flow.Vars, " ?"))
+	}
+	if len(st.flow.Open) > 0 {
+		parts = append(parts, "the records' keys")
+	}
+	return cmp.Or(strings.Join(parts, " and "), "no variables")
+}
+
+func (n *Network) readers(stream string) string {
+	var readers []string
+	for _, s := range n.program.Statements {
+		if slices.ContainsFunc(s.Windows, func(w *sparql.Window) bool { return w.Stream == stream }) {
+			readers = append(readers, fmt.Sprintf("the query on line %d", s.Pos.Line))
+		}
+	}
+	for _, st := range n.stages {
+		follows := st.before != nil && slices.ContainsFunc(st.before.products, func(p *Product) bool { return p.Name == stream })
+		if written := st.written.Source(); follows || slices.Contains(st.reads(), stream) {
+			readers = append(readers, fmt.Sprintf("%s on line %d", written.Keyword, written.Pos.Line))
+		}
+	}
+	return cmp.Or(strings.Join(readers, ", "), "the output")
+}
+
+func (s *Statement) heading() string {
 	form := [...]string{sparql.Select: "SELECT", sparql.Construct: "CONSTRUCT", sparql.Ask: "ASK", sparql.Describe: "DESCRIBE"}[s.Form]
 	if len(s.Windows) > 0 {
 		form += [...]string{sparql.RStream: " RSTREAM", sparql.IStream: " ISTREAM", sparql.DStream: " DSTREAM"}[s.Operator]
@@ -32,7 +91,13 @@ func (s *Statement) explain() string {
 	if s.Name != "" {
 		form += " as " + s.network.Prefixes.IRI(s.Name)
 	}
-	fmt.Fprintln(&b, form)
+	return form
+}
+
+func (s *Statement) explain() string {
+	var b strings.Builder
+	printer := s.printer()
+	fmt.Fprintln(&b, s.heading())
 	for i, w := range s.Windows {
 		by := ""
 		if w.By != "" {

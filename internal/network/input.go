@@ -1,12 +1,17 @@
 package network
 
 import (
+	"fmt"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/order"
+	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/term"
@@ -29,47 +34,90 @@ type Input struct {
 	// Push returns the reason, which names no file.
 	Policy order.Policy
 	Late   func(e *framing.Element, reason *diag.Error) error
-	// Elements counts the elements accepted.
+	// Malformed, if set, is told of each row from this input that a box cannot use, and returns
+	// nil to skip it. The reason names no file if its place is in the input.
+	Malformed func(r row.Row, reason *diag.Error) error
+	// Elements counts the elements or records accepted.
 	Elements int
 
+	// Records is set if the input has records, and not elements. Tracks is then empty.
+	Records *pipeline.Records
+	RecordOptions
+	recordState
+
 	network   *Network
+	number    uint16 // from 1
+	units     []time.Duration
+	matches   []*Statement // that run MATCH on it
+	matched   int          // their track
 	logs      []*slide.Log
 	sequences []*order.Sequence
 }
 
-func (n *Network) input(w *sparql.Window) *Input {
-	at := slices.IndexFunc(n.Inputs, func(in *Input) bool { return in.Stream == w.Stream })
-	if at < 0 {
-		at, n.Inputs = len(n.Inputs), append(n.Inputs, &Input{Stream: w.Stream, Pos: w.StreamPos, network: n})
+func (n *Network) input(stream sparql.StreamName, records bool) (*Input, error) {
+	at := slices.IndexFunc(n.Inputs, func(in *Input) bool { return in.Stream == stream.Name })
+	switch {
+	case at >= 0 && records != (n.Inputs[at].Records != nil):
+		return nil, n.errorAt(stream.Pos,
+			fmt.Sprintf("stream %s is read both as records and as RDF, here and on line %d", n.Prefixes.IRI(stream.Name), n.Inputs[at].Pos.Line),
+			"make rows of RDF with FROM … MATCH { … }, or make RDF of records with CONSTRUCT")
+	case at >= 0:
+		return n.Inputs[at], nil
+	case len(n.Inputs) == math.MaxUint16:
+		return nil, n.errorAt(stream.Pos, fmt.Sprintf("the program passes the limit of %d inputs", math.MaxUint16), "merge some")
 	}
-	return n.Inputs[at]
+	in := &Input{Stream: stream.Name, Pos: stream.Pos, network: n, number: uint16(len(n.Inputs) + 1)}
+	if n.Inputs = append(n.Inputs, in); records {
+		in.Records = &pipeline.Records{}
+	}
+	return in, nil
 }
 
-func (in *Input) attach(c *cohort, i int) {
+func (in *Input) addTrack() int {
+	in.network.origins, in.units = append(in.network.origins, origin{in, len(in.units)}), append(in.units, unknownUnit)
+	return len(in.units) - 1
+}
+
+// attach puts a cohort's i-th window on the input, and returns its track.
+func (in *Input) attach(c *cohort, i int) int {
 	var track framing.Track
 	if by := c.declared[i].By; by != "" {
 		track = framing.Track{term.Make(term.IRI, by)}
 	}
 	at := slices.IndexFunc(in.Tracks, func(other framing.Track) bool { return slices.Equal(other, track) })
 	if at < 0 {
-		at, in.Tracks, in.logs = len(in.Tracks), append(in.Tracks, track), append(in.logs, slide.NewLog(in.network.dict))
+		at, in.Tracks, in.logs = in.addTrack(), append(in.Tracks, track), append(in.logs, slide.NewLog(in.network.dict))
+	}
+	for _, s := range c.statements {
+		if s.Match {
+			in.matches, in.matched = append(in.matches, s), at
+		}
 	}
 	in.Reads.Include(c.open(i, in.logs[at], slide.Spec(c.declared[i].Spec)))
+	return at
 }
 
 func (in *Input) sequence(track int) *order.Sequence {
 	if in.sequences == nil {
-		for _, log := range in.logs {
-			in.sequences = append(in.sequences, order.New(in.Policy, func(e *framing.Element) {
-				content := e.Element
-				if e.AboutInGraph {
-					content.About = nil // a second copy would look like a triple that two elements carry
-				}
-				log.Append(e.Time.End, &content)
-			}))
+		for range in.logs {
+			in.sequences = append(in.sequences, order.New(in.Policy, in.release))
 		}
+		in.openLanes()
 	}
 	return in.sequences[track]
+}
+
+func (in *Input) release(e *framing.Element) {
+	content := e.Element
+	if e.AboutInGraph {
+		content.About = nil // a second copy would look like a triple that two elements carry
+	}
+	in.logs[e.Track].Append(e.Time.End, &content)
+	if in.network.first = min(in.network.first, e.Time.End); e.Track == in.matched {
+		for _, s := range in.matches {
+			s.places.Push(e.Pos)
+		}
+	}
 }
 
 // Push adds an element, and makes the evaluations that it completes.
@@ -91,21 +139,35 @@ func (in *Input) Expect(e *framing.Element) error {
 }
 
 func (in *Input) moved(e *framing.Element) error {
-	in.network.unit = e.Unit
-	in.update(e.Track)
+	in.units[e.Track] = e.Unit
+	if err := in.update(e.Track); err != nil {
+		return err
+	}
 	return in.network.run()
 }
 
-func (in *Input) update(track int) {
-	s := in.sequences[track]
-	in.logs[track].Progress = slide.Progress{Frontier: s.Frontier(), Filled: s.Reached(), Horizon: s.Reached()}
+// update tells a track's readers how far it has come.
+func (in *Input) update(track int) error {
+	switch s := in.sequences[track]; {
+	case in.Records == nil:
+		in.logs[track].Progress = slide.Progress{Frontier: s.Frontier(), Filled: s.Reached(), Horizon: s.Reached()}
+		return nil
+	case in.failure != nil:
+		return in.failure
+	case s.Frontier() == timestamp.Max:
+		return in.timers[track].Flow.End(s.Reached())
+	default:
+		return in.timers[track].Flow.Advance(s.Frontier())
+	}
 }
 
 // Advance promises that no element before t will come, and makes the evaluations that this completes.
 func (in *Input) Advance(t timestamp.Instant) error {
-	for track := range in.Tracks {
+	for track := range in.units {
 		in.sequence(track).Advance(t)
-		in.update(track)
+		if err := in.update(track); err != nil {
+			return err
+		}
 	}
 	return in.network.run()
 }
@@ -124,9 +186,21 @@ func (in *Input) Newest() timestamp.Instant {
 
 // Frontier returns the time below which nothing more can arrive.
 func (in *Input) Frontier() timestamp.Instant {
+	if in.sequences == nil {
+		return timestamp.Min
+	}
 	frontier := timestamp.Max
-	for _, log := range in.logs {
-		frontier = min(frontier, log.Frontier)
+	for _, s := range in.sequences {
+		frontier = min(frontier, s.Frontier())
 	}
 	return frontier
+}
+
+// reached returns the time up to which the input is known to extend.
+func (in *Input) reached() timestamp.Instant {
+	reached := timestamp.Min
+	for _, s := range in.sequences {
+		reached = max(reached, s.Reached())
+	}
+	return reached
 }

@@ -29,9 +29,9 @@ func (n *Network) FindInput(name string) (*Input, error) {
 	return find(n, name, "reads", n.Inputs, func(in *Input) string { return in.Stream })
 }
 
-// FindStatement is like [Network.FindInput], for the streams that the program produces.
-func (n *Network) FindStatement(name string) (*Statement, error) {
-	return find(n, name, "registers", n.Statements, func(s *Statement) string { return s.Name })
+// FindProduct is like [Network.FindInput], for the streams that the program makes.
+func (n *Network) FindProduct(name string) (*Product, error) {
+	return find(n, name, "names", n.Products, func(p *Product) string { return p.Name })
 }
 
 func find[T any](n *Network, name, verb string, items []*T, iriOf func(*T) string) (*T, error) {

@@ -8,11 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rdfstream/rsp/internal/box"
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/expr"
 	"github.com/rdfstream/rsp/internal/incremental"
+	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/plan"
-	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/syntax"
@@ -29,6 +30,8 @@ type Options struct {
 	StopAtEnd bool
 	// Snapshot answers each evaluation afresh, which is slow and is the definition.
 	Snapshot bool
+	// StateLimit, if positive, is how many rows, windows and groups each box of a pipeline may hold.
+	StateLimit int64
 	// Clock, if set, is a monotonic clock with which the operators are measured for [Network.Explain].
 	Clock func() time.Duration
 }
@@ -44,8 +47,10 @@ type Result struct {
 
 // A Network is a program with its state.
 type Network struct {
-	// Statements are in the order of the text.
+	// Statements are the queries in the order of the text, and then the patterns of MATCH.
 	Statements []*Statement
+	// Products are the streams that the program makes, in the order of the text.
+	Products []*Product
 	// Inputs are the streams that no statement produces, in order of first use.
 	Inputs []*Input
 	// Prefixes shortens IRIs as the program would write them.
@@ -57,8 +62,14 @@ type Network struct {
 	sorted  []*cohort // each after those that it reads
 	static  static
 	profile *incremental.Profile
-	// unit is what the inputs' timestamps count if they are integers, and else 0.
-	unit time.Duration
+	queries []*sparql.Query // of Statements
+
+	compiler   *pipeline.Compiler
+	stages     []*stage
+	heartbeats []*heartbeat
+	origins    origins
+	units      []unitUse
+	first      timestamp.Instant // the earliest event time so far
 }
 
 // New compiles a program. Its errors are mistakes in the program.
@@ -67,60 +78,32 @@ func New(program *sparql.Program, options Options) (*Network, error) {
 	if options.Clock != nil {
 		n.profile = incremental.NewProfile(options.Clock)
 	}
-	for i, query := range program.Statements {
+	n.first, n.queries = timestamp.Max, slices.Concat(program.Statements, matches(program))
+	n.compiler = &pipeline.Compiler{
+		File: program.File, Prefixes: n.Prefixes, Functions: options.Functions, Dict: n.dict,
+		Template: box.Box{Limit: options.StateLimit, StopAtEnd: options.StopAtEnd},
+	}
+	for i, query := range n.queries {
 		s, err := n.newStatement(plan.Query{Query: query, File: program.File, Functions: options.Functions}, fmt.Sprintf("q%d", i+1))
 		if err != nil {
 			return nil, err
 		}
 		n.Statements = append(n.Statements, s)
 	}
-	for _, s := range n.Statements {
-		if err := n.connect(s.cohort, nil); err != nil {
-			return nil, err
-		}
+	for _, line := range program.Pipelines {
+		n.addPipeline(line)
 	}
-	return n, nil
+	return n, n.wire()
 }
 
-// connect puts a cohort's windows on their streams, after doing so for the statements that it reads.
-func (n *Network) connect(c *cohort, readers []*cohort) error {
-	if len(c.declared) == 0 || c.schedule != nil {
-		return nil
-	}
-	readers = append(readers, c)
-	for i, w := range c.declared {
-		at := slices.IndexFunc(n.Statements, func(other *Statement) bool { return other.Name == w.Stream })
-		if at < 0 {
-			n.input(w).attach(c, i)
-			continue
+func matches(program *sparql.Program) []*sparql.Query {
+	var queries []*sparql.Query
+	for _, line := range program.Pipelines {
+		if match, ok := line.Boxes[0].(*sparql.Match); ok {
+			queries = append(queries, match.Query)
 		}
-		producer := n.Statements[at]
-		if err := n.checkProducer(producer, w, readers); err != nil {
-			return err
-		}
-		if err := n.connect(producer.cohort, readers); err != nil {
-			return err
-		}
-		producer.attach(c, i)
 	}
-	c.schedule, n.sorted = slide.NewSchedule(c.windows), append(n.sorted, c)
-	return nil
-}
-
-func (n *Network) checkProducer(producer *Statement, w *sparql.Window, readers []*cohort) error {
-	name := n.Prefixes.IRI(w.Stream)
-	switch {
-	case slices.Contains(readers, producer.cohort):
-		return n.errorAt(w.StreamPos, "stream "+name+" depends on itself", "give the input and the results different names; statements may not form a cycle")
-	case len(producer.Windows) == 0:
-		return n.errorAt(w.StreamPos, name+" has no window, so its answer is not a stream", "give that query a window")
-	case !producer.Graphs():
-		return n.errorAt(w.StreamPos, "stream "+name+" has rows, and a window needs graphs", "make "+name+" a CONSTRUCT query")
-	case w.By != "" && w.By != term.GeneratedAtTime.Value():
-		return n.errorAt(w.Pos, "the elements of "+name+" are timed by prov:generatedAtTime alone", "remove BY from this window")
-	default:
-		return nil
-	}
+	return queries
 }
 
 func (n *Network) errorAt(pos diag.Pos, cause, remedy string) *diag.Error {
@@ -129,6 +112,18 @@ func (n *Network) errorAt(pos diag.Pos, cause, remedy string) *diag.Error {
 
 // run makes all the evaluations that are due.
 func (n *Network) run() error {
+	if err := n.runQueries(); err != nil || len(n.heartbeats) == 0 {
+		return err
+	}
+	for _, h := range n.heartbeats {
+		if err := n.beat(h); err != nil {
+			return err
+		}
+	}
+	return n.runQueries()
+}
+
+func (n *Network) runQueries() error {
 	for _, c := range n.sorted {
 		if err := c.run(n.dict); err != nil {
 			return err

@@ -5,24 +5,29 @@ import (
 	"strconv"
 
 	"github.com/rdfstream/rsp/internal/answer"
+	"github.com/rdfstream/rsp/internal/box"
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/plan"
+	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/results"
 	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/internal/xsd"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
 // A Statement is one query of a running program.
 type Statement struct {
 	plan.Query
-	// Output receives the results, if it is set. Its error ends the run.
-	Output func(*Result) error
-	// Evaluations and Emitted count evaluations, and the rows or triples that they emitted.
-	Evaluations, Emitted int
+	Product
+	// Match is set if the statement is the pattern of a pipeline's MATCH, which is evaluated for each element.
+	Match bool
+	// Evaluations counts them.
+	Evaluations int
 
 	network  *Network
 	scope    string
@@ -30,7 +35,8 @@ type Statement struct {
 	cohort   *cohort
 	probes   []*probe
 	waiting  waitingList // of the patterns outside WINDOW
-	derived  *slide.Log  // of its results, if other statements read them
+	shape    *row.Shape
+	places   box.Queue[diag.Pos] // of the elements that MATCH has yet to see
 
 	// additions wait for the first evaluation that is to see them.
 	additions []addition
@@ -50,6 +56,9 @@ func (n *Network) newStatement(q plan.Query, scope string) (*Statement, error) {
 	}
 	s := &Statement{Query: q, network: n, scope: scope, answerer: answerer, cohort: c}
 	c.statements = append(c.statements, s)
+	s.Product = Product{Name: q.Name, Pos: q.Pos, graphs: q.Form == sparql.Construct || q.Form == sparql.Describe}
+	s.stepped = slices.ContainsFunc(q.Windows, func(w *sparql.Window) bool { return slide.Spec(w.Spec).Stepped() })
+	s.shape = row.NewShape(q.Vars...)
 	s.watch()
 	s.table = results.Table{Stream: q.Name, Vars: q.Vars, Ask: q.Form == sparql.Ask}
 	if s.table.Ask {
@@ -59,28 +68,9 @@ func (n *Network) newStatement(q plan.Query, scope string) (*Statement, error) {
 	return s, nil
 }
 
-// Graphs reports whether the statement emits elements, and not rows.
-func (s *Statement) Graphs() bool { return s.Form == sparql.Construct || s.Form == sparql.Describe }
-
-// Read reports whether another statement reads this one's results.
-func (s *Statement) Read() bool { return s.derived != nil }
-
 // outside returns where the changes to what lies outside WINDOW go.
 func (s *Statement) outside() store.Feed {
 	return append(store.Tee{&s.waiting}, s.answerer.Source(0)...)
-}
-
-// attach puts a reader's i-th window on this statement's results.
-func (s *Statement) attach(reader *cohort, i int) {
-	if s.derived == nil {
-		s.derived, s.cohort.producers = slide.NewLog(s.network.dict), append(s.cohort.producers, s)
-	}
-	spec := slide.Spec(reader.declared[i].Spec)
-	// A stepped result at t sums up the time before t, so it belongs to the window that ends then.
-	if spec.Closed == slide.Unspecified && slices.ContainsFunc(s.Windows, func(w *sparql.Window) bool { return slide.Spec(w.Spec).Stepped() }) {
-		spec.Closed = slide.Right
-	}
-	reader.open(i, s.derived, spec)
 }
 
 func (s *Statement) evaluate(at slide.Evaluation) error {
@@ -98,8 +88,12 @@ func (s *Statement) answer(now timestamp.Instant) *store.Rows {
 }
 
 func (s *Statement) emit(rows *store.Rows, at slide.Evaluation) error {
-	s.Evaluations++
-	if rows.Len == 0 {
+	if s.Evaluations++; s.flow != nil {
+		if err := s.pass(rows, at); err != nil {
+			return err
+		}
+	}
+	if rows.Len == 0 || s.Match {
 		return nil
 	}
 	result := s.result(rows, at)
@@ -108,7 +102,7 @@ func (s *Statement) emit(rows *store.Rows, at slide.Evaluation) error {
 		stamp := term.Triple{Subject: name, Predicate: term.GeneratedAtTime, Object: term.Make(term.DateTime, at.Time.String())}
 		s.element.Name, s.element.About = name, append(s.element.About[:0], stamp)
 	} else {
-		s.table.Time, s.table.Partial = framing.Format(at.Time, s.network.unit), at.Partial
+		s.table.Time, s.table.Partial = framing.Format(at.Time, s.network.unitOf(s.origins)), at.Partial
 	}
 	if s.derived != nil {
 		s.derived.Append(at.Time, &s.element)
@@ -116,17 +110,42 @@ func (s *Statement) emit(rows *store.Rows, at slide.Evaluation) error {
 	return s.send(&result)
 }
 
+// pass gives an answer to the pipelines that read it.
+func (s *Statement) pass(rows *store.Rows, at slide.Evaluation) error {
+	stamp := row.Stamp{Time: at.Time, Unit: s.network.unitOf(s.origins), Partial: at.Partial && !s.Match}
+	if s.places.Len() > 0 {
+		pos := s.places.Pop()
+		stamp.Input, stamp.Line, stamp.Column = s.origins[0].input.number, int32(pos.Line), int32(pos.Column)
+	}
+	for i := range rows.Len {
+		cells := make([]xsd.Value, rows.Width)
+		for column, id := range rows.Row(i) {
+			cells[column] = s.network.dict.Value(id)
+		}
+		if err := s.flow.Emit(at.Time, row.Row{Shape: s.shape, Cells: cells, Stamp: stamp}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// progress tells the statements that read this one how far it has come.
+func (s *Statement) progress(p slide.Progress) error {
+	switch {
+	case s.derived != nil:
+		s.derived.Progress = p
+		return nil
+	case p.Frontier == timestamp.Max:
+		return s.flow.End(p.Filled)
+	default:
+		return s.flow.Advance(p.Frontier)
+	}
+}
+
 func (s *Statement) answerOnce(now timestamp.Instant) error {
 	s.Evaluations++
 	result := s.result(s.answer(now), slide.Evaluation{Time: now})
 	return s.send(&result)
-}
-
-func (s *Statement) send(result *Result) error {
-	if s.Output == nil {
-		return nil
-	}
-	return s.Output(result)
 }
 
 // result turns IDs back into terms.

@@ -63,6 +63,13 @@ func (st *static) attach(s *Statement, dict *store.Dict) {
 	st.views = append(st.views, &view{s.outside(), ids(s.From), ids(s.FromNamed)})
 }
 
+// serve gives the static data to a LOOKUP. All statements must have been attached.
+func (st *static) serve(to *stage) {
+	lookup := to.node.Lookup
+	st.reads.Include(lookup.Query.Reads(lookup.Query.Body)[0])
+	st.views, lookup.Before = append(st.views, lookup.Data), to.applyAdditions
+}
+
 // A view is the dataset that FROM and FROM NAMED make of the named graphs.
 type view struct {
 	out         store.Feed

@@ -23,6 +23,11 @@ func (n *Network) Doubts() []*diag.Error {
 				"load that file with --data IRI=FILE and add FROM <IRI>"))
 		}
 	}
+	for _, st := range n.stages {
+		if st.node != nil {
+			doubts = append(doubts, st.node.Doubts...)
+		}
+	}
 	return doubts
 }
 
@@ -42,6 +47,16 @@ func (n *Network) unbound(u plan.Unbound) *diag.Error {
 // Warnings returns what the run so far has shown that may explain an empty or surprising answer.
 func (n *Network) Warnings() []*diag.Error {
 	var warnings []*diag.Error
+	for _, in := range n.Inputs {
+		if in.Records != nil && in.Elements > 0 {
+			warnings = append(warnings, in.Records.Missing(n.program.File, n.Prefixes.IRI(in.Stream))...)
+		}
+	}
+	for _, st := range n.stages {
+		if st.node != nil {
+			warnings = append(warnings, st.node.Warnings()...)
+		}
+	}
 	for _, s := range n.Statements {
 		for _, use := range s.unmatchedUses() {
 			if s.Evaluations > 0 {

@@ -52,7 +52,7 @@ func (p *parser) noted(read func() Box) Box {
 func (p *parser) oneLine(start int) string {
 	var text strings.Builder
 	l := newLexer(p.lexer.text[start:p.tok.offset])
-	for end, t := 0, l.scan(); t.kind != tokEnd; end, t = l.offset, l.scan() {
+	for end, t := 0, l.scan(); t.kind != tokEnd; end, t = t.offset+len(t.text), l.scan() {
 		if t.offset > end {
 			text.WriteByte(' ')
 		}

@@ -1,0 +1,90 @@
+package feed
+
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/internal/syntax/records"
+)
+
+// arrives reports whether the source is timed by when its bytes come.
+func (s *Source) arrives() bool {
+	return s.Input.Arrival || slices.ContainsFunc(s.Framing.Tracks, func(t framing.Track) bool { return slices.Contains(t, framing.Arrival) })
+}
+
+// readRecords returns what reads an input of records on the parser's goroutine.
+func (p *parser) readRecords(s *Source) func() error {
+	wanted := s.Input.Keys()
+	options := records.Options{File: s.Document.File, Named: s.Input.Records.Named(), Zone: s.Input.Zone, Warn: p.warn}
+	options.Keep = func(key string) bool {
+		p.batch.keys = append(p.batch.keys, key)
+		return s.Rejects != nil || wanted(key)
+	}
+	if s.SkipMalformed {
+		options.Skip = p.skipText
+	}
+	return func() error {
+		return s.Format.ReadRecords(p, options, func(r row.Row) error {
+			r.Time = p.arrival
+			if p.batch.records = append(p.batch.records, r); len(p.batch.records) < batchElements {
+				return nil
+			}
+			return p.deliver()
+		})
+	}
+}
+
+func (s *Source) pushRecords(b *batch) error {
+	for _, key := range b.keys {
+		s.Input.Records.Saw(key)
+	}
+	for i := range b.records {
+		if err := s.Input.PushRecord(b.records[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Source) lateRecord(r row.Row, reason *diag.Error) error {
+	if reason.File = s.Document.File; !s.DropLate {
+		s.failure = reason
+		return errFailed
+	}
+	s.Dropped++
+	return s.keepRecord(r, reason)
+}
+
+func (s *Source) keepRecord(r row.Row, reason *diag.Error) error {
+	again := r.Line > 0 && r.Pos() == s.rejected.Pos
+	if s.rejected.Pos = r.Pos(); s.Rejects == nil || again {
+		return nil
+	}
+	return s.Rejects.Record(reason, r)
+}
+
+// malformedRow deals with a record that has no time, or a row from this source that a box cannot use.
+func (s *Source) malformedRow(r row.Row, reason *diag.Error) error {
+	if reason.File == "" {
+		reason.File = s.Document.File
+	}
+	if !s.SkipMalformed {
+		reason.Remedy += ", or skip such rows with --on-error skip"
+		return reason
+	}
+	if s.noteSkipped(reason); s.Input.Records != nil {
+		return s.keepRecord(r, reason)
+	}
+	if s.Rejects == nil {
+		return nil
+	}
+	var text []byte
+	for i, name := range r.Shape.Names() {
+		if !r.Cells[i].IsZero() {
+			text = append(text, "?"+name+" "+r.Cells[i].Key().String()+"\n"...)
+		}
+	}
+	return s.Rejects.Text(reason, text)
+}

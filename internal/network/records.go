@@ -1,0 +1,145 @@
+package network
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/order"
+	"github.com/rdfstream/rsp/internal/pipeline"
+	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// RecordOptions are the settings of an input that has records. They may be set before the first.
+type RecordOptions struct {
+	// Zone applies to times without one. Unit is what numbers count; 0 means milliseconds.
+	Zone *time.Location
+	Unit time.Duration
+	// Arrival says that a record without TIMESTAMP BY has the time with which it is pushed, and not its position.
+	Arrival bool
+	// LateRecord is like [Input.Late].
+	LateRecord func(r row.Row, reason *diag.Error) error
+	// Warn, which may be nil, is told once of each kind of doubtful timestamp. The warning names no file.
+	Warn func(*diag.Error)
+}
+
+// recordState is what an input has if it has records. There is a track for each way of timing them.
+type recordState struct {
+	timers   []*pipeline.Timer
+	lanes    []*order.Rows
+	position int64
+	warned   map[string]bool
+	failure  error // of a box, while a lane was releasing rows
+}
+
+func (in *Input) timeBy(from *sparql.From, base string) (track int, err error) {
+	timer, err := in.network.compiler.Timer(from, base, in.Records)
+	if err != nil {
+		return 0, err
+	}
+	if track = slices.IndexFunc(in.timers, func(other *pipeline.Timer) bool { return other.Text == timer.Text }); track < 0 {
+		track, in.timers = in.addTrack(), append(in.timers, timer)
+	}
+	return track, nil
+}
+
+func (in *Input) positional(track int) bool {
+	return in.Records != nil && in.timers[track].Text == "" && !in.Arrival
+}
+
+// Positional reports whether some reader takes the positions of the input's records for their times.
+func (in *Input) Positional() bool {
+	return !in.Arrival && slices.ContainsFunc(in.timers, func(t *pipeline.Timer) bool { return t.Text == "" })
+}
+
+// Keys returns a function that says which keys can matter, for any goroutine to call. Outputs must have been set.
+func (in *Input) Keys() func(key string) bool {
+	for _, p := range in.network.Products {
+		if p.Output != nil && p.flow != nil {
+			p.flow.KeepAll()
+		}
+	}
+	return in.Records.Wants
+}
+
+func (in *Input) openLanes() {
+	for _, timer := range in.timers {
+		lane := order.NewRows(in.Policy, func(r row.Row) {
+			if in.network.first = min(in.network.first, r.Time); in.failure == nil {
+				in.failure = timer.Flow.Emit(r.Time, r)
+			}
+		})
+		in.lanes, in.sequences = append(in.lanes, lane), append(in.sequences, lane.Sequence)
+	}
+}
+
+// PushRecord adds a record, and emits what it completes. Its keys should have been passed to Records.Saw.
+func (in *Input) PushRecord(r row.Row) error {
+	in.sequence(0)
+	in.position++
+	r.Input = in.number
+	accepted, arrival := false, r.Time
+	for track, lane := range in.lanes {
+		r.Time, r.Unit = arrival, 0
+		var err error
+		if reason := in.stamp(track, &r); reason != nil {
+			reason.Pos, r.Time = r.Pos(), lane.Newest()
+			err = in.refuse(r, reason)
+		} else if reason := lane.Push(r); reason == nil {
+			accepted, in.units[track] = true, r.Unit
+			err = in.update(track)
+		} else if err = reason; in.LateRecord != nil {
+			err = in.LateRecord(r, reason)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if accepted {
+		in.Elements++
+	}
+	return in.network.run()
+}
+
+func (in *Input) stamp(track int, r *row.Row) *diag.Error {
+	if in.timers[track].Text == "" {
+		if !in.Arrival {
+			r.Time, r.Unit = timestamp.Instant(in.position*int64(time.Millisecond)), time.Millisecond
+		}
+		return nil
+	}
+	parser := timestamp.Parser{Zone: in.Zone, Unit: cmp.Or(in.Unit, time.Millisecond)}
+	reading, reason := in.timers[track].Read(*r, parser)
+	if r.Time = reading.End; reading.Integer {
+		r.Unit = parser.Unit
+	}
+	if reading.Slip != "" {
+		in.warn(reading.Slip, r, fmt.Sprintf("read the time as %s: %s", r.Time, reading.Slip), "others like it are read in the same way")
+	}
+	if reading.Integer && in.Unit == 0 && framing.LooksLikeSeconds(r.Time) && !in.warned["seconds"] {
+		in.warn("seconds", r, fmt.Sprintf("the time is read as milliseconds, which is %s, but looks like seconds", r.Time), "if it is, pass --time-unit s")
+	}
+	return reason
+}
+
+func (in *Input) warn(kind string, r *row.Row, cause, remedy string) {
+	if in.warned == nil {
+		in.warned = map[string]bool{}
+	}
+	if !in.warned[kind] && in.Warn != nil {
+		in.Warn(&diag.Error{Pos: r.Pos(), Cause: cause, Remedy: remedy})
+	}
+	in.warned[kind] = true
+}
+
+func (in *Input) refuse(r row.Row, reason *diag.Error) error {
+	if in.Malformed == nil {
+		return reason
+	}
+	return in.Malformed(r, reason)
+}
