@@ -36,7 +36,7 @@ func TestBigQueries(t *testing.T) {
 		"optionals":         {"?a :p ?b " + repeated(200, "OPTIONAL { ?a :p ?b%[1]d }", " "), 1},
 		"binds":             {"?a :p ?b0 " + repeated(400, "BIND (?b%[1]d AS ?b%[2]d)", " "), 1},
 		"nested optionals":  {nested(490, "?a :p ?b OPTIONAL { ", "?a :p ?c", " }"), 1},
-		"nested exists":     {nested(100, "?a :p ?b FILTER EXISTS { ", "?a :p ?c", " }"), 1},
+		"nested exists":     {nested(490, "?a :p ?b FILTER EXISTS { ", "?a :p ?c", " }"), 1},
 		"correlated exists": {nested(60, "?a :p ?b FILTER EXISTS { ?c :p ?d MINUS { ?a :q ?c } ", "?a :p ?c", " }"), 1},
 		"nested subqueries": {nested(240, "{ SELECT ?a { ", "?a :p ?c", " } LIMIT 5 }"), 1},
 		"nested graphs":     {nested(100, "GRAPH ?g { ", "?a :p ?c", " }"), 1},

@@ -56,7 +56,7 @@ func (p *planner) decorrelate(kind JoinKind, in Node, pattern sparql.Op, s scope
 			lifted = append(lifted, c)
 		}
 	}
-	if !independent(right, outer) {
+	if !p.independent(right, outer) {
 		p.correlated[pattern] = true
 		return nil
 	}
@@ -94,7 +94,7 @@ func (p *planner) correlatedFilters(op sparql.Op, outer []string) (sparql.Op, []
 }
 
 // independent reports whether fixing outer variables in a node only selects among its solutions.
-func independent(node Node, outer []string) bool {
+func (p *planner) independent(node Node, outer []string) bool {
 	switch n := node.(type) {
 	case *Scan, *Names, *Values, *Distinct, *Union, *Star:
 	case *Filter:
@@ -106,31 +106,35 @@ func independent(node Node, outer []string) bool {
 			return false
 		}
 	case *Join:
-		if n.Kind == Minus && overlap(uses(n.Right), outer) ||
-			n.Kind != Inner && !decides(n.Left, append(uses(n.Right), ExprVars(n.Conditions...)...), outer) {
+		if n.Kind == Minus && overlap(p.uses(n.Right), outer) ||
+			n.Kind != Inner && !decides(n.Left, With(p.uses(n.Right), ExprVars(n.Conditions...)...), outer) {
 			return false
 		}
 	default:
-		return !overlap(uses(node), outer)
+		return !overlap(p.uses(node), outer)
 	}
-	return !slices.ContainsFunc(Inputs(node), func(in Node) bool { return !independent(in, outer) })
+	return !slices.ContainsFunc(Inputs(node), func(in Node) bool { return !p.independent(in, outer) })
 }
 
-// uses returns the variables that occur anywhere in a node, perhaps several times.
-func uses(node Node) []string {
-	var vars []string
-	Walk(node, func(node Node) {
-		vars = append(vars, node.Columns().Vars...)
-		switch n := node.(type) {
-		case *Filter:
-			vars = append(vars, ExprVars(n.Condition)...)
-		case *Extend:
-			vars = append(vars, ExprVars(n.Expr)...)
-		case *Join:
-			vars = append(vars, ExprVars(n.Conditions...)...)
-		case *Recompute:
-			vars = append(vars, mentioned(n.Op)...)
-		}
-	})
+// uses returns the variables that occur anywhere in a node.
+func (p *planner) uses(node Node) []string {
+	if vars, known := p.used[node]; known {
+		return vars
+	}
+	vars := node.Columns().Vars
+	switch n := node.(type) {
+	case *Filter:
+		vars = With(vars, ExprVars(n.Condition)...)
+	case *Extend:
+		vars = With(vars, ExprVars(n.Expr)...)
+	case *Join:
+		vars = With(vars, ExprVars(n.Conditions...)...)
+	case *Recompute:
+		vars = With(vars, mentioned(n.Op)...)
+	}
+	for _, in := range Inputs(node) {
+		vars = With(vars, p.uses(in)...)
+	}
+	p.used[node] = vars
 	return vars
 }

@@ -20,11 +20,10 @@ func Finder(vars []string, questions int) func(name string) int {
 
 // With returns vars followed by those of more that it lacks. It leaves vars as it is.
 func With(vars []string, more ...string) []string {
-	find := Finder(slices.Concat(vars, more), len(more))
-	known := len(vars)
+	had, first := Finder(vars, len(more)), Finder(more, len(more))
 	vars = slices.Clip(vars)
 	for i, name := range more {
-		if find(name) == known+i {
+		if had(name) < 0 && first(name) == i {
 			vars = append(vars, name)
 		}
 	}

@@ -38,7 +38,7 @@ func (q Query) WindowName(source int) rdf.Term { return rdf.IRI(q.Windows[source
 
 // Build returns the plan of a query that has passed [Query.Check]. Its root is a [*Top].
 func Build(q Query) *Top {
-	p := &planner{Query: q, correlated: map[sparql.Op]bool{}}
+	p := &planner{Query: q, correlated: map[sparql.Op]bool{}, used: map[Node][]string{}}
 	return p.top(q.Body, scope{})
 }
 
@@ -47,6 +47,7 @@ type planner struct {
 	names int
 	// correlated holds the EXISTS patterns that no join could replace. Trying them again would double the time with each level of nesting.
 	correlated map[sparql.Op]bool
+	used       map[Node][]string // by [planner.uses]
 }
 
 // A scope is where a pattern is matched. Inside GRAPH ?g, every node binds the
