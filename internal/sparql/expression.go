@@ -83,6 +83,11 @@ func (p *parser) unary() Expr {
 }
 
 func (p *parser) primary() Expr {
+	if p.matching != nil {
+		if e := p.matchPrimary(); e != nil {
+			return e
+		}
+	}
 	at := At{p.tok.pos}
 	switch {
 	case p.tok.kind == tokVariable:

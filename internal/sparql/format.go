@@ -84,7 +84,10 @@ func (f *formatter) bracket(needed bool, body func()) {
 func (f *formatter) expr(e Expr, least int) {
 	switch e := e.(type) {
 	case *Variable:
-		f.write("?", e.Name)
+		if !isReading(e.Name) {
+			f.write("?")
+		}
+		f.write(e.Name)
 	case *Constant:
 		f.term(e.Term)
 	case *Exists:

@@ -134,6 +134,8 @@ func (p *parser) box() Box {
 		return p.joinBox()
 	case p.accept("RESAMPLE"):
 		return p.resampleBox()
+	case p.accept("MATCH_RECOGNIZE"):
+		return p.recognizeBox()
 	}
 	remedy, foreign := foreignBoxes[p.tok.value]
 	if !foreign {
