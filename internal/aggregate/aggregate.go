@@ -45,7 +45,7 @@ func ofBag(a sparql.Aggregate, dict *store.Dict) func() Accumulator {
 	case "GROUP_CONCAT":
 		return func() Accumulator { return &concat{dict: dict, separator: a.Separator, counts: counts{}} }
 	case "MEDIAN", "PERCENTILE":
-		return percentiles(dict, fractionOf(a))
+		return percentiles(dict, newQuantile(a))
 	default:
 		panic("aggregate: the algebra has no aggregate " + a.Name)
 	}

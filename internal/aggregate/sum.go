@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"encoding/binary"
+	"math"
 	"math/big"
 
 	"github.com/rdfstream/rsp/internal/store"
@@ -83,6 +85,11 @@ func (s *variance) Result() xsd.Value {
 	case !s.census.allFinite():
 		return notANumber(kind)
 	}
+	if kind == term.Double {
+		if result, ok := s.ofDoubles(); ok {
+			return xsd.Double(result)
+		}
+	}
 	// (Σx² − (Σx)²/n) / (n − 1)
 	x := new(big.Rat).SetFrac(s.total.fraction(s.workspace))
 	x.Mul(x, x).Quo(x, big.NewRat(s.census.size, 1))
@@ -94,4 +101,27 @@ func (s *variance) Result() xsd.Value {
 	wide := new(big.Float).SetPrec(workingBits).SetRat(x)
 	root, _ := wide.Sqrt(wide).Float64()
 	return xsd.Double(root)
+}
+
+// ofDoubles is Result without allocating. It declines unless the sums are all binary and the result is a normal number.
+func (s *variance) ofDoubles() (float64, bool) {
+	n, sum, spread := s.census.size, &s.total.binary, &s.spread.binary
+	if s.squares.decimal.units.Sign() != 0 || n > math.MaxInt32 {
+		return 0, false
+	}
+	// n·Σx² − (Σx)². The squares have twice the places of the sum.
+	spread.units.Mul(&s.squares.binary.units, s.factor.SetInt64(n))
+	spread.units.Sub(&spread.units, s.square.Mul(&sum.units, &sum.units))
+	switch spread.places = 2 * sum.places; {
+	case spread.units.Sign() == 0:
+		return 0, true
+	case !s.root:
+		return s.spread.divide(s.workspace, n*(n-1))
+	}
+	halved := max(0, spread.units.BitLen()-127) / 2
+	var leading [16]byte
+	s.scaled.Rsh(&spread.units, uint(2*halved)).FillBytes(leading[:])
+	root, sure := rootOfRatio(binary.BigEndian.Uint64(leading[:8]), binary.BigEndian.Uint64(leading[8:]), uint64(n*(n-1)))
+	root = math.Ldexp(root, halved-sum.places)
+	return root, sure && root > leastNormal
 }

@@ -14,6 +14,7 @@ type workspace struct {
 	dict                     *store.Dict
 	amount, square           big.Int
 	scaled, weighted, factor big.Int
+	spread                   total
 }
 
 // A total is an exact sum. Floats and doubles are summed in binary and all else
@@ -26,6 +27,11 @@ type total struct {
 type fixedPoint struct {
 	units  big.Int
 	places int
+}
+
+func (f *fixedPoint) set(units int64, places int) {
+	f.units.SetInt64(units)
+	f.places = places
 }
 
 // add adds weight × amount × radix^exponent, in the radix of the given kind of value.
@@ -64,6 +70,8 @@ func (w *workspace) shiftDecimal(dst, n *big.Int, places int) *big.Int {
 	return dst
 }
 
+const leastNormal = 0x1p-1022
+
 // divide returns the double nearest to the sum over a positive divisor, without
 // allocating. It declines unless the sum is all binary and the result is a normal number.
 func (t *total) divide(w *workspace, divisor int64) (float64, bool) {
@@ -84,7 +92,6 @@ func (t *total) divide(w *workspace, divisor int64) (float64, bool) {
 	if w.amount.Sign() != 0 || int(units.TrailingZeroBits()) < -shift {
 		quotient |= 1
 	}
-	const leastNormal = 0x1p-1022
 	result := math.Ldexp(float64(quotient), -shift-t.binary.places)
 	return result * float64(units.Sign()), result > leastNormal
 }

@@ -117,3 +117,10 @@ func (q *Queue[T]) Pop() T {
 	q.head++
 	return item
 }
+
+// PopLast removes the last item.
+func (q *Queue[T]) PopLast() {
+	last := len(q.items) - 1
+	clear(q.items[last:])
+	q.items = q.items[:last]
+}

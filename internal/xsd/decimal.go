@@ -160,6 +160,9 @@ func multiplyDecimals(kind term.Tag, a, b Value) Value {
 
 func divideDecimals(a, b Value) Value {
 	if x, y, _, ok := align(a, b); ok && y != 0 {
+		if rounded, endless := endlessQuotient(x, y); endless {
+			return rounded
+		}
 		for scale := int16(0); ok && scale <= wordDigits; scale++ {
 			if x%y == 0 {
 				return newValue(term.Decimal, x/y, scale)
