@@ -93,3 +93,16 @@ func (s Spec) Bounds(t timestamp.Instant) (from, to timestamp.Instant) {
 
 // Waits reports whether the window at t can hold elements at t, so that its evaluation waits for a later frontier.
 func (s Spec) Waits() bool { return s.shift() > 0 }
+
+// First returns a stepped window's first own evaluation that comes late enough to hold the time t.
+func (s Spec) First(t timestamp.Instant) timestamp.Instant {
+	return s.closing(t.Add(s.Lag).Add(-s.shift())).Add(s.Step)
+}
+
+// Last returns a stepped window's last own evaluation that comes early enough to hold the time t. For a landmark, it is [Spec.First].
+func (s Spec) Last(t timestamp.Instant) timestamp.Instant {
+	if s.Kind != Range {
+		return s.First(t)
+	}
+	return s.closing(t.Add(s.Range).Add(-s.shift()))
+}

@@ -69,7 +69,8 @@ func (p *parser) atCall() bool {
 		return p.tok.isIRI()
 	}
 	_, builtin := p.function()
-	return builtin || p.atAggregate()
+	_, eventTime := eventTimeFunctions[p.tok.value]
+	return builtin || eventTime && p.piping || p.atAggregate()
 }
 
 // atWordBeforeParenthesis spots what was meant as a call, whether or not there is such a function.
@@ -81,6 +82,9 @@ func (p *parser) builtinCall() Expr {
 	name := p.functionName()
 	if p.atAggregate() {
 		return p.aggregate()
+	}
+	if s, ok := eventTimeFunctions[name]; ok && p.piping {
+		return p.eventTimeCall(s)
 	}
 	takes, ok := p.function()
 	if !ok {

@@ -71,6 +71,7 @@ type statementState struct {
 	unit        diag.Pos // of the first duration with a unit, in the current window or box
 	// aggregates collects the aggregates of the current SELECT. It is nil where none may stand.
 	aggregates *[]Aggregate
+	recalling  recalling
 	matching   *matching // nil outside MATCH_RECOGNIZE
 }
 

@@ -134,6 +134,12 @@ func (p *parser) box() Box {
 		return p.joinBox()
 	case p.accept("RESAMPLE"):
 		return p.resampleBox()
+	case p.accept("WINDOW"):
+		return p.windowBox()
+	case p.accept("COMPUTE"):
+		return p.computeBox()
+	case p.accept("MODEL"):
+		return p.modelBox()
 	case p.accept("MATCH_RECOGNIZE"):
 		return p.recognizeBox()
 	}
