@@ -1,0 +1,193 @@
+package recognize
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/box"
+	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// A partition is the state of one key.
+type partition struct {
+	history
+	// attempts are in order of their starts, and the first is not over.
+	attempts []attempt
+	cohorts  []*cohort
+	// claims has, if matches cannot overlap, the row that dates each attempt's match so far.
+	claims []int64
+	// pending is in order of time, and then of starts.
+	pending []pending
+
+	group *box.Group[*partition]
+	held  int
+	// timer is no later than when time next changes the partition. age is no later than any match that it has found.
+	timer, age alarm
+}
+
+type matcher struct {
+	stepper
+	groups       *box.Groups[*partition]
+	now          timestamp.Instant
+	timers, ages agenda
+
+	absentUpdates uint64
+	results       []result
+	traced        []thread
+	spans         []span
+	spare         *partition
+}
+
+// New returns the box that looks for spec's pattern. It fails if that passes a limit.
+func New(b *box.Box, spec Spec) (box.Sink, error) {
+	p, err := compile(b, spec)
+	if err != nil {
+		return nil, err
+	}
+	m := &matcher{stepper: newStepper(b, p), groups: box.NewGroups[*partition](b, spec.PartitionBy), now: timestamp.Min, timers: newAgenda(), ages: newAgenda()}
+	if spec.Quiet > 0 {
+		changed, _ := p.notesOf(spec.Absent)
+		m.absentUpdates = changed & p.conditions[spec.Absent].reads
+	}
+	return box.Sorted(b, m), nil
+}
+
+func (m *matcher) Push(r row.Row) error {
+	g, err := m.groups.Of(&r)
+	if err != nil {
+		return err
+	}
+	if g.State == nil {
+		if g.State, m.spare = m.spare, nil; g.State == nil {
+			g.State = &partition{}
+		}
+		g.State.group = g
+	}
+	p := g.State
+	at := p.end()
+	p.rows = append(p.rows, heldRow{Row: r})
+	m.cancel(p, at)
+	if err := m.search(p, at); err != nil {
+		return err
+	}
+	if err := m.settle(p); err != nil {
+		return err
+	}
+	return m.raise()
+}
+
+func (m *matcher) Advance(frontier timestamp.Instant) error {
+	if frontier == timestamp.Max {
+		return m.flush()
+	}
+	for m.timers.next() <= frontier {
+		m.now = m.timers.next()
+		if err := m.wake(m.timers.First().partition); err != nil {
+			return err
+		}
+	}
+	m.now = frontier
+	return m.raise()
+}
+
+// raise moves the box's frontier as far as the matches that wait allow.
+func (m *matcher) raise() error { return m.Out.Advance(min(m.now, m.ages.next())) }
+
+// wake does what time has made due in a partition.
+func (m *matcher) wake(p *partition) error {
+	if err := m.raise(); err != nil {
+		return err
+	}
+	for m.expiry(p) <= m.now {
+		if err := m.expire(p); err != nil {
+			return err
+		}
+	}
+	p.dropCohorts()
+	return m.settle(p)
+}
+
+// expiry returns when a partition's first attempt runs out of time.
+func (m *matcher) expiry(p *partition) timestamp.Instant {
+	if m.Within == 0 || len(p.attempts) == 0 {
+		return timestamp.Max
+	}
+	return p.at(p.attempts[0].start).Time.Add(m.Within)
+}
+
+// settle emits what a change to a partition has made certain, frees what is no longer needed, and sets the alarms.
+func (m *matcher) settle(p *partition) error {
+	m.confirm(p, m.now)
+	if err := m.emit(); err != nil {
+		return err
+	}
+	first := p.end()
+	if len(p.attempts) > 0 {
+		first = p.attempts[0].start
+	}
+	p.forgetBefore(first - m.history)
+	held, least := len(p.rows), int64(none)
+	for _, c := range p.cohorts {
+		held, least = held+len(c.threads), earlier(least, c.least)
+		for i := range c.threads {
+			held += c.threads[i].notes.kept()
+		}
+	}
+	if len(p.claims) > 0 {
+		least = p.claims[0]
+	} else if !m.Overlap {
+		least = none
+	}
+	age, due := timestamp.Max, m.expiry(p)
+	if least != none {
+		age = p.at(max(least, first)).Time
+	}
+	if len(p.pending) > 0 {
+		due = min(due, p.pending[0].Time)
+	}
+	m.ages.set(p, &p.age, age)
+	idle := len(p.rows) == 0 && len(p.pending) == 0
+	// A timer that is too early does no harm, and is cheaper to leave than to move at every row.
+	if idle || !p.timer.isSet() || due < p.timer.time || p.timer.time <= m.now {
+		m.timers.set(p, &p.timer, due)
+	}
+	if idle {
+		m.groups.Rest(p.group)
+		m.spare = p
+	}
+	held, p.held = held-p.held, held
+	return m.Hold(held)
+}
+
+func (m *matcher) emit() error {
+	for _, r := range m.results {
+		if err := m.Emit(timestamp.Min, r.Row); err != nil {
+			return err
+		}
+	}
+	clear(m.results)
+	m.results = m.results[:0]
+	return nil
+}
+
+// flush ends every attempt with what it has.
+func (m *matcher) flush() error {
+	for _, g := range m.groups.Active() {
+		p := g.State
+		for len(p.attempts) > 0 {
+			if err := m.expire(p); err != nil {
+				return err
+			}
+		}
+		m.confirm(p, timestamp.Max)
+		m.Release(p.held)
+		m.groups.Rest(g)
+	}
+	m.timers, m.ages = newAgenda(), newAgenda()
+	slices.SortStableFunc(m.results, func(a, b result) int { return cmp.Compare(a.order, b.order) })
+	if err := m.emit(); err != nil {
+		return err
+	}
+	return m.Out.Advance(timestamp.Max)
+}
