@@ -24,7 +24,7 @@ var layers = []string{
 	"internal/plan internal/aggregate internal/expr internal/sparql",
 	"bgp dataset window rdfstream squal",
 	"internal/box internal/slide internal/store internal/order internal/stream internal/framing",
-	"internal/syntax internal/wire",
+	"internal/syntax",
 	"timestamp partialorder rdf internal/row internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/spill internal/testenv",
 }
 
