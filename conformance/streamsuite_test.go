@@ -31,7 +31,7 @@ func TestOwnSuitePasses(t *testing.T) {
 
 var (
 	requirement   = regexp.MustCompile(`(?m)^<a id="([^"]*)"></a>\*\*([^*]*)\.\*\*$`)
-	requirementID = regexp.MustCompile(`(?:([\w-]+\.md)#)?\b((?:ELM|DOC|TIME|ORD|OP|WF|PRO|WIN|EVAL|GRAM|FUN)-\d+)`)
+	requirementID = regexp.MustCompile(`(?:([\w-]+\.md)#)?\b((?:ELM|DOC|TIME|ORD|OP|WF|PRO|WIN|EVAL|GRAM|FUN|PIPE|SQ|REC|EVT|PAT)-\d+)`)
 )
 
 // readSpec returns the text of each page, and the page of each requirement.
