@@ -82,6 +82,14 @@ func (c *Compiler) Compile(b sparql.Box, base string, in []*Flow) (*Node, error)
 		s.join(b)
 	case *sparql.Resample:
 		s.resample(b)
+	case *sparql.Windowed:
+		s.window(b)
+	case *sparql.Compute:
+		s.compute(b)
+	case *sparql.Model:
+		s.models(b)
+	case *sparql.Recognize:
+		s.recognize(b)
 	case *sparql.Lookup:
 		s.lookup(b)
 	case *sparql.Template:

@@ -78,6 +78,11 @@ type summary struct {
 
 // folds compiles a summary of the rows of s, whose columns extend the rows of base.
 func (s *scope) folds(written sparql.Summary, base *scope) func() box.Fold {
+	sum := s.summary(written, base)
+	return func() box.Fold { return &fold{summary: sum, aggregates: make([]aggregate.Growing, len(sum.create))} }
+}
+
+func (s *scope) summary(written sparql.Summary, base *scope) *summary {
 	sum := &summary{box: s.Box, arguments: s.arguments(written.Aggregates), results: make([]xsd.Value, len(written.Aggregates))}
 	for _, a := range written.Aggregates {
 		var empty *watch
@@ -93,7 +98,7 @@ func (s *scope) folds(written sparql.Summary, base *scope) func() box.Fold {
 	}
 	base.results(written.Aggregates, sum.results)
 	sum.extend = base.extender(written.Columns)
-	return func() box.Fold { return &fold{summary: sum, aggregates: make([]aggregate.Growing, len(sum.create))} }
+	return sum
 }
 
 type fold struct {

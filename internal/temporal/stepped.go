@@ -79,18 +79,16 @@ func (w *stepped) Advance(frontier timestamp.Instant) error {
 	case w.spec.Waits():
 		through = frontier.Add(-1)
 	}
-	closed := timestamp.Min
 	for w.next <= through {
-		closed = w.next
 		if err := w.evaluate(); err != nil {
 			return err
 		}
 	}
-	if err := w.promise(frontier); err != nil || closed != frontier || frontier > w.reached {
-		return err
+	if _, to := w.spec.Bounds(frontier); !w.spec.Waits() && to.Add(w.spec.Lag) == frontier && frontier <= w.reached {
+		// The evaluation at the frontier itself is over, which a reader that is closed on the right waits to know.
+		return w.Out.Advance(frontier.Add(1))
 	}
-	// No more rows will have this time, and a window closed on the right that reads them is waiting to know.
-	return w.Out.Advance(frontier.Add(1))
+	return w.promise(frontier)
 }
 
 func (w *stepped) evaluate() error {
