@@ -1,5 +1,5 @@
 // Package rejects keeps what a run refuses, each piece with its reason, in a
-// file that can be read as a stream. Late elements are written as elements.
+// file that can be read as a stream. Late elements and rows are written as such.
 // Malformed input is written as remarks, which a reader passes over.
 package rejects
 
@@ -52,6 +52,7 @@ type File struct {
 	syntax   Syntax
 	record   bytes.Buffer
 	elements syntax.ElementWriter // into record
+	table    table
 
 	index    []entry
 	records  int
@@ -63,6 +64,7 @@ type File struct {
 type entry struct {
 	time         timestamp.Instant
 	offset, size int64
+	cells        int // of a row of CSV
 }
 
 // New returns a File that writes to file, which it owns.
@@ -81,20 +83,22 @@ func New(file *os.File, s Syntax) *File {
 
 // Element keeps an element that is out of place.
 func (f *File) Element(reason *diag.Error, e *framing.Element) error {
+	if f.elements == nil {
+		return &diag.Error{File: f.file.Name(), Cause: "a file of records cannot keep RDF elements", Remedy: "give each input a rejects file of its own"}
+	}
 	if f.syntax != JSONLines { // where each line is to be an element
 		f.remark(reason, nil)
 	}
 	if err := f.elements.WriteElement(&e.Element); err != nil {
 		return err
 	}
-	f.disorder, f.newest = f.disorder || e.Time.End < f.newest, max(f.newest, e.Time.End)
-	return f.commit(e.Time.End)
+	return f.commit(e.Time.End, 0)
 }
 
 // Text keeps malformed input.
 func (f *File) Text(reason *diag.Error, text []byte) error {
 	f.remark(reason, text)
-	return f.commit(f.newest)
+	return f.commit(f.newest, 0)
 }
 
 func (f *File) remark(reason *diag.Error, text []byte) {
@@ -104,7 +108,10 @@ func (f *File) remark(reason *diag.Error, text []byte) {
 		return
 	}
 	for line := range strings.FieldsFuncSeq(why+"\n"+string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		f.record.WriteString("# " + escapeInvalid(line) + "\n")
+		if line = "# " + escapeInvalid(line); f.syntax == CSV {
+			line = quoteCell(line)
+		}
+		f.record.WriteString(line + "\n")
 	}
 }
 
@@ -131,9 +138,10 @@ func escapeInvalid(text string) string {
 	return b.String()
 }
 
-func (f *File) commit(t timestamp.Instant) error {
+func (f *File) commit(t timestamp.Instant, cells int) error {
+	f.disorder, f.newest = f.disorder || t < f.newest, max(f.newest, t)
 	if f.records++; f.records <= MaxSorted {
-		f.index = append(f.index, entry{t, f.size, int64(f.record.Len())})
+		f.index = append(f.index, entry{t, f.size, int64(f.record.Len()), cells})
 	}
 	n, err := f.record.WriteTo(f.out)
 	f.size += n
@@ -146,10 +154,11 @@ func (f *File) Flush() error { return f.out.Flush() }
 // Close ends the file. Late elements may be late among themselves too, so it first puts them in order of time, if it can.
 func (f *File) Close() error {
 	err := f.Flush()
-	if info, statErr := os.Lstat(f.file.Name()); err == nil && f.disorder {
-		if f.Unsorted = statErr != nil || !info.Mode().IsRegular() || f.records > MaxSorted; !f.Unsorted {
+	if info, statErr := os.Lstat(f.file.Name()); err == nil && (f.disorder || f.table.misplaced) {
+		if statErr == nil && info.Mode().IsRegular() && f.records <= MaxSorted {
 			return f.replaceSorted(info.Mode())
 		}
+		f.Unsorted = f.disorder
 	}
 	return cmp.Or(err, f.file.Close())
 }
@@ -163,13 +172,27 @@ func (f *File) replaceSorted(mode os.FileMode) error {
 	}
 	slices.SortStableFunc(f.index, func(a, b entry) int { return cmp.Compare(a.time, b.time) })
 	f.out.Reset(sorted)
+	_, err = f.out.WriteString(f.table.header())
 	for _, e := range f.index {
-		if _, err = io.CopyN(f.out, io.NewSectionReader(f.file, e.offset, e.size), e.size); err != nil {
-			break
+		if err == nil {
+			err = f.copyRecord(e)
 		}
 	}
 	if err = cmp.Or(err, f.Flush(), sorted.Chmod(mode), sorted.Close(), f.file.Close()); err != nil {
 		return errors.Join(err, os.Remove(sorted.Name()))
 	}
 	return os.Rename(sorted.Name(), path)
+}
+
+// copyRecord widens a row of CSV to the last header.
+func (f *File) copyRecord(e entry) error {
+	end := "\n"
+	if e.cells > 0 {
+		end = strings.Repeat(",", len(f.table.names)-e.cells) + end
+	}
+	if _, err := io.CopyN(f.out, io.NewSectionReader(f.file, e.offset, e.size), e.size-1); err != nil {
+		return err
+	}
+	_, err := f.out.WriteString(end)
+	return err
 }

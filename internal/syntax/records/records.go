@@ -33,6 +33,7 @@ const (
 	maxDepth  = 64       // of objects and arrays
 	maxKeys   = 1 << 16  // different ones in an input
 	maxKey    = 1 << 10  // bytes, with those of the keys around it
+	maxNumber = 1000     // characters
 )
 
 // A fault is an error that has yet to be given its place.
@@ -41,6 +42,8 @@ type fault struct {
 	// fatal is set if the next record would fare no better.
 	fatal bool
 }
+
+func (f *fault) Error() string { return f.cause }
 
 func faultf(remedy, cause string, args ...any) *fault {
 	return &fault{cause: fmt.Sprintf(cause, args...), remedy: remedy}
@@ -70,3 +73,7 @@ func (o *Options) warn(f *fault, at diag.Pos) {
 }
 
 func narrow(n int) int32 { return int32(min(n, math.MaxInt32)) }
+
+func notUTF8(b byte) *fault {
+	return faultf("save the file as UTF-8, or convert it, as with iconv -f WINDOWS-1252 -t UTF-8", `the byte \x%02X is not UTF-8`, b)
+}

@@ -1,0 +1,204 @@
+package records
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rdfstream/rsp/internal/diag"
+)
+
+// separators are in order of preference: a file with tabs or semicolons may have commas on every line too.
+const separators = "\t;,|"
+
+var separatorNames = map[byte]string{'\t': "tab", ';': "semicolon", ',': "comma", '|': "bar"}
+
+// maxTitle is how many lines may stand above the header, not counting empty ones.
+const maxTitle = 32
+
+// declaredSeparator returns that of a line such as sep=; or else 0.
+func declaredSeparator(text string) byte {
+	rest, ok := strings.CutPrefix(strings.Trim(strings.TrimPrefix(text, byteOrderMark), `" `), "sep=")
+	if !ok || rest == "" || separatorNames[rest[0]] == "" || strings.Trim(rest, separators) != "" {
+		return 0
+	}
+	return rest[0]
+}
+
+// A candidate is a line near the top, as it would be if it were the header.
+type candidate struct {
+	start, end int
+	separator  byte
+	// Of its cells up to the last that is not blank, some name variables of the program, and some are not text.
+	width, named, typed int
+	startsTyped         bool
+	first               string
+	// fits is set if the next row has as many cells, or there is none.
+	fits bool
+}
+
+// outranks reports whether c is the header, and the earlier line only a title.
+func (c candidate) outranks(earlier candidate) bool {
+	if c.width > earlier.width {
+		return c.named > earlier.named || c.named == earlier.named && c.typed == 0
+	}
+	return earlier.named == 0 && c.named > 0 && c.typed == 0 && c.width > 1
+}
+
+// findHeader reads up to the first record. It waits for more lines only while the best header so far does not fit.
+func (r *csvReader) findHeader() error {
+	choices, found := r.toFirstLine()
+	if !found {
+		return r.failure()
+	}
+	best := r.examine(0, choices)
+	for last, count := best, 0; count < maxTitle; count++ {
+		plausible := best.fits && (best.width > 1 || best.named > 0 || last != best && last.typed > 0)
+		if last != best && plausible && (best.width > 2 || last.startsTyped && last.width > 1 || !r.hasRow(last.end)) {
+			break
+		}
+		start, found := r.nextRow(last.end)
+		if !found {
+			break
+		}
+		last = r.look(start, choices)
+		if best.fits && last.first == best.first {
+			break // the header comes again, as where files have been joined
+		}
+		if !last.outranks(best) {
+			continue
+		}
+		c := r.examine(start, choices)
+		if _, hasRows := r.nextRow(c.end); c.fits && c.outranks(best) && (hasRows || !best.fits) || c.named > best.named {
+			best, last = c, c
+		}
+	}
+	if err := r.failure(); err != nil && best.end == len(r.in.rest()) {
+		return err
+	}
+	return r.adopt(best)
+}
+
+// toFirstLine drops empty lines, remarks and a sep= line, and returns the separators that the file may have.
+func (r *csvReader) toFirstLine() (choices string, found bool) {
+	for choices = separators; r.in.has(0); {
+		end := r.in.lineEnd(0)
+		if separator := declaredSeparator(view(r.in.rest()[:end])); separator != 0 {
+			choices = string(separator)
+		} else if !r.isVoid(0, end) {
+			return choices, true
+		}
+		r.in.drop(max(end, 1))
+	}
+	return "", false
+}
+
+// isVoid reports whether a line has no record in any dialect.
+func (r *csvReader) isVoid(start, end int) bool {
+	text := view(r.in.rest()[start:end])
+	if strings.HasPrefix(text, `"#`) {
+		l := r.split(start, end, ',')
+		return isRemark(&l)
+	}
+	return trim(strings.Trim(text, separators+`" `)) == ""
+}
+
+// nextRow returns the start of the first line after an offset that is not void.
+func (r *csvReader) nextRow(end int) (start int, found bool) {
+	for r.in.has(end + 1) {
+		if start, end = end+1, r.in.lineEnd(end+1); !r.isVoid(start, end) {
+			return start, true
+		}
+	}
+	return 0, false
+}
+
+// hasRow reports whether a whole line with something on it has already been read after an offset.
+func (r *csvReader) hasRow(end int) bool {
+	return bytes.ContainsAny(bytes.TrimLeft(r.in.rest()[end:], separators+"\" \r\n"), "\r\n")
+}
+
+// lookAt describes the line at start, if it is cut at a separator.
+func (r *csvReader) lookAt(start int, separator byte) candidate {
+	l := r.split(start, maxRecord, separator)
+	c := candidate{start: start, end: l.end, separator: separator, width: l.width()}
+	if l.fault != nil && l.fault.fatal {
+		c.width = maxKeys + 1 // so that no other separator hides the fault
+		return c
+	}
+	if c.width > 0 {
+		c.first = strings.Clone(trim(l.cells[0]))
+	}
+	for i, cell := range l.cells[:min(c.width, maxKeys)] {
+		switch cell = trim(cell); {
+		case cell == "" || len(cell) > maxKey:
+		case len(r.spellings(variableName(cell))) > 0:
+			c.named++
+		case isTyped(cell):
+			c.typed, c.startsTyped = c.typed+1, c.startsTyped || i == 0
+		}
+	}
+	return c
+}
+
+// look describes the line at start, cut into as many cells as it can be.
+func (r *csvReader) look(start int, choices string) candidate {
+	best := r.lookAt(start, choices[max(strings.IndexByte(choices, ','), 0)])
+	for _, separator := range []byte(choices) {
+		if c := r.lookAt(start, separator); c.width > best.width {
+			best = c
+		}
+	}
+	return best
+}
+
+// examine is like look, but prefers a separator that cuts the next row alike.
+func (r *csvReader) examine(start int, choices string) candidate {
+	widest := r.look(start, choices)
+	for _, separator := range []byte(choices) {
+		if c := r.lookAt(start, separator); c.width > 1 && r.fits(c) {
+			c.fits = true
+			return c
+		}
+	}
+	if start, found := r.nextRow(widest.end); widest.width == 1 {
+		widest.fits = !found || r.look(start, choices).width == 1
+	}
+	return widest
+}
+
+func (r *csvReader) fits(c candidate) bool {
+	start, found := r.nextRow(c.end)
+	if !found {
+		return true
+	}
+	next := r.split(start, maxRecord, c.separator)
+	return next.width() <= c.width && c.width <= len(next.cells)
+}
+
+// adopt makes a candidate the header, and drops it with all above it.
+func (r *csvReader) adopt(c candidate) error {
+	if c.start > 0 {
+		title := strings.TrimRight(string(r.in.rest()[:r.in.lineEnd(0)]), separators)
+		r.warn(faultf("remove what is above the header, to be sure", "line %d is taken as the header, so the lines from %s up to it are passed over",
+			r.in.pos(c.start).Line, diag.Quote(title)), r.in.at)
+	}
+	r.separator, r.line = c.separator, r.split(c.start, maxRecord, c.separator)
+	text, at := r.in.rest()[c.start:r.line.end], r.in.pos(c.start)
+	switch {
+	case slices.Contains(text, 0):
+		return r.place(faultf("save it as CSV in UTF-8", "the header has a zero byte, as a workbook or UTF-16 without a byte order mark has"), at)
+	case !utf8.Valid(text):
+		return r.place(r.badByte(&r.line))
+	case bytes.HasPrefix(text, []byte(`{"`)) || bytes.HasPrefix(text, []byte(`[{`)):
+		return r.place(faultf("say --input-format jsonl", "this is JSON, not CSV"), at)
+	case r.line.fault != nil:
+		return r.place(r.line.fault, at)
+	case c.named == 0 && 2*c.typed >= c.width:
+		return r.place(faultf("add a first line that names the columns", "there is no header, since this row has numbers or dates"), at)
+	}
+	err := r.setHeader()
+	r.in.drop(r.line.end)
+	return err
+}
