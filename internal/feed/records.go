@@ -2,11 +2,13 @@ package feed
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax/records"
+	"github.com/rdfstream/rsp/internal/syntax/write"
 )
 
 // arrives reports whether the source is timed by when its bytes come.
@@ -54,10 +56,6 @@ func (s *Source) lateRecord(r row.Row, reason *diag.Error) error {
 		return errFailed
 	}
 	s.Dropped++
-	return s.keepRecord(r, reason)
-}
-
-func (s *Source) keepRecord(r row.Row, reason *diag.Error) error {
 	again := r.Line > 0 && r.Pos() == s.rejected.Pos
 	if s.rejected.Pos = r.Pos(); s.Rejects == nil || again {
 		return nil
@@ -74,16 +72,14 @@ func (s *Source) malformedRow(r row.Row, reason *diag.Error) error {
 		reason.Remedy += ", or skip such rows with --on-error skip"
 		return reason
 	}
-	if s.noteSkipped(reason); s.Input.Records != nil {
-		return s.keepRecord(r, reason)
-	}
-	if s.Rejects == nil {
+	if s.noteSkipped(reason); s.Rejects == nil {
 		return nil
 	}
+	// It is kept as a remark, since it would stop a run that reads the rejects back.
 	var text []byte
 	for i, name := range r.Shape.Names() {
-		if !r.Cells[i].IsZero() {
-			text = append(text, "?"+name+" "+r.Cells[i].Key().String()+"\n"...)
+		if !r.Cells[i].IsZero() && !strings.HasPrefix(name, ".") {
+			text = append(write.Prefixes{}.AppendTerm(append(text, "?"+name+" "...), r.Cells[i].Key()), '\n')
 		}
 	}
 	return s.Rejects.Text(reason, text)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -124,7 +125,28 @@ func (in *Input) stamp(track int, r *row.Row) *diag.Error {
 	if reading.Integer && in.Unit == 0 && framing.LooksLikeSeconds(r.Time) && !in.warned["seconds"] {
 		in.warn("seconds", r, fmt.Sprintf("the time is read as milliseconds, which is %s, but looks like seconds", r.Time), "if it is, pass --time-unit s")
 	}
+	if reading.Integer && in.Unit == 0 && in.Elements == 0 {
+		if like := dateLike(r.Time); like != "" {
+			in.warn("date", r, fmt.Sprintf("the time is read as milliseconds, which is %s, but looks like %s", r.Time, like),
+				"if it is, save the column as YYYY-MM-DD hh:mm:ss; if not, pass --time-unit ms")
+		}
+	}
 	return reason
+}
+
+// dateLike says what a number that has been read as milliseconds is, if it is a date from 1990 to 2049 in disguise.
+func dateLike(t timestamp.Instant) string {
+	count := time.Duration(t).Milliseconds()
+	if 32_874 <= count && count < 54_789 {
+		return "a spreadsheet's count of days"
+	}
+	digits := strconv.FormatInt(count, 10)
+	for _, layout := range []string{"20060102", "200601021504"} {
+		if date, err := time.Parse(layout, digits); err == nil && 1990 <= date.Year() && date.Year() < 2050 {
+			return "the digits of a date"
+		}
+	}
+	return ""
 }
 
 func (in *Input) warn(kind string, r *row.Row, cause, remedy string) {

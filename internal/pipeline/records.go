@@ -13,6 +13,7 @@ import (
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/syntax/records"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/internal/xsd"
 	"github.com/rdfstream/rsp/timestamp"
@@ -100,8 +101,8 @@ type Timer struct {
 }
 
 // Timer compiles the source of a pipeline that reads records.
-func (c *Compiler) Timer(from *sparql.From, base string, records *Records) (*Timer, error) {
-	t := &Timer{Flow: &Flow{Arrow: &box.Arrow{}, Open: []*Records{records}}, records: records}
+func (c *Compiler) Timer(from *sparql.From, base string, keys *Records) (*Timer, error) {
+	t := &Timer{Flow: &Flow{Arrow: &box.Arrow{}, Open: []*Records{keys}}, records: keys}
 	if from.Timestamp == nil {
 		return t, nil
 	}
@@ -117,6 +118,9 @@ func (c *Compiler) Timer(from *sparql.From, base string, records *Records) (*Tim
 // Read returns a record's time, and what it counts if it is a number. An error has no place.
 func (t *Timer) Read(r row.Row, parser timestamp.Parser) (timestamp.Reading, *diag.Error) {
 	v := t.value(r)
+	if v.Kind() == term.String {
+		v = records.AsTime(v)
+	}
 	if nanos, ok := v.UnixNano(); ok && (v.HasZone() || parser.Zone == nil) {
 		if at, err := timestamp.FromTime(time.Unix(0, nanos)); err == nil {
 			return timestamp.Reading{Interval: timestamp.At(at)}, nil
@@ -124,14 +128,12 @@ func (t *Timer) Read(r row.Row, parser timestamp.Parser) (timestamp.Reading, *di
 	}
 	if v.IsZero() {
 		return timestamp.Reading{}, &diag.Error{
-			Cause: "this record has no timestamp, since " + t.Text + " has no value", Remedy: "give it one, or name another key after TIMESTAMP BY; the keys seen are " + t.records.Keys(),
+			Cause: "this record has no timestamp, since " + t.Text + " has no value", Remedy: "give it one, or name another key after TIMESTAMP BY (the keys seen are " + t.records.Keys() + ")",
 		}
 	}
-	if v.IsNumeric() {
-		if nanos, ok := xsd.Cast(xsd.Round(xsd.Multiply(xsd.Cast(v, term.Decimal), xsd.Integer(int64(parser.Unit)))), term.Integer).Int64(); ok {
-			if at, err := timestamp.FromTime(time.Unix(0, nanos)); err == nil {
-				return timestamp.Reading{Interval: timestamp.At(at), Integer: true}, nil
-			}
+	if nanos, ok := nanoseconds(v, parser.Unit); ok {
+		if at, err := timestamp.FromTime(time.Unix(0, nanos)); err == nil {
+			return timestamp.Reading{Interval: timestamp.At(at), Integer: true}, nil
 		}
 	}
 	reading, err := parser.Parse(v.Key().Term(), nil)
@@ -142,4 +144,16 @@ func (t *Timer) Read(r row.Row, parser timestamp.Parser) (timestamp.Reading, *di
 		return reading, &diag.Error{Cause: cause.Cause, Remedy: cause.Remedy}
 	}
 	return reading, &diag.Error{Cause: err.Error()}
+}
+
+// nanoseconds converts a number of units, if it is a number and the result fits.
+func nanoseconds(v xsd.Value, unit time.Duration) (int64, bool) {
+	switch each := xsd.Integer(int64(unit)); {
+	case v.Kind() == term.Integer:
+		return xsd.Multiply(v, each).Int64()
+	case v.IsNumeric():
+		return xsd.Cast(xsd.Round(xsd.Multiply(xsd.Cast(v, term.Decimal), each)), term.Integer).Int64()
+	default:
+		return 0, false
+	}
 }

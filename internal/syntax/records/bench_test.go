@@ -19,6 +19,7 @@ var samples = []struct {
 	name, header, format string
 	read                 reader
 }{
+	{"SmallJSON", "", `{"t":%[5]d,"sensor":"s%[1]d","v":%[4]d.5}` + "\n", records.ReadJSON},
 	{"JSON", "", `{"sensor":"s%d","at":"2026-01-01T10:%02d:%02dZ","speed":%d.5,"count":%d,"ok":true}` + "\n", records.ReadJSON},
 	{"CSV", "sensor,at,speed,count,ok\n", "s%d,2026-01-01 10:%02d:%02d,%d.5,%d,true\n", records.ReadCSV},
 }

@@ -146,7 +146,7 @@ var doubts = map[doubt]fault{
 	longNumber:       {cause: "is kept as text, since it passes the limit of 1000 characters in a number", remedy: "round it"},
 	commaUnknown:     {cause: "is kept as text, since its comma may mark either decimals or thousands", remedy: writeNumber},
 	takenAsFraction:  {cause: "is read as a number with decimals, though its mark may be a separator", remedy: "if it is one, save the file without such separators"},
-	takenAsThousands: {cause: "is read as a whole number, since the column has another decimal mark", remedy: writeNumber},
+	takenAsThousands: {cause: "is read as a whole number, since other numbers have another decimal mark", remedy: writeNumber},
 }
 
 func (b *builder) doubt(v *variable, d doubt, text string) {

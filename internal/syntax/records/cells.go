@@ -107,7 +107,7 @@ func (n *numeral) scanGroups(c *cursor) {
 	}
 }
 
-// addSpelledNumber adds text if it is a number. What the column has shown settles what 1,234 and 1.234 mean.
+// addSpelledNumber adds text if it is a number. What the column has shown, or else the file, settles what 1,234 and 1.234 mean.
 func (r *csvReader) addSpelledNumber(v *variable, text string) bool {
 	if c := text[0]; c > '9' && c < 0x80 {
 		return false
@@ -122,8 +122,11 @@ func (r *csvReader) addSpelledNumber(v *variable, text string) bool {
 	case !ambiguous:
 		if v.mark = n.mark; n.mark == ',' && r.separator == ',' {
 			r.doubt(v, takenAsFraction, text) // it may be a list
+		} else {
+			r.mark = n.mark
 		}
-	case v.mark != 0:
+	case v.mark == 0 && n.mark == r.mark:
+	case v.mark != 0 || r.mark != 0:
 		r.doubt(v, takenAsThousands, text)
 		n.whole, n.fraction, n.mark, n.group = n.whole+n.fraction, "", 0, string(n.mark)
 	case r.separator == ';':

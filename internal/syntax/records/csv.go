@@ -38,6 +38,8 @@ type csvReader struct {
 	columns   []*variable
 	headings  map[string]bool
 	remarks   bool
+	// mark is like a variable's, for the whole file.
+	mark byte
 
 	line    line
 	cell    int // the one that is being read

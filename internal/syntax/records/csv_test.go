@@ -63,6 +63,7 @@ func TestCSVHeaders(t *testing.T) {
 		{name: "like a heading", input: "a,b\na,1\na,a\n", rows: `a="a" b=1 / a="a" b="a"`},
 		{name: "clash", input: "a b,a-b\n1,2\n", messages: says(`1:5: "a b" and "a-b" would both be the variable ?a_b`)},
 		{name: "none", input: "x,1,2\ny,3,4\n", messages: says("1:1: there is no header")},
+		{name: "open quote", input: "a,\"b\n1,2\n", messages: says("1:1: a quoted cell of this row is not closed")},
 		{name: "JSON", input: `{"a":1,"b":2}`, messages: says("1:1: this is JSON")},
 		{name: "UTF-16", input: "a\x00,\x00b\x00", messages: says("1:1: the header has a zero byte")},
 		{name: "Latin-1", input: "a,gr\xf6\n1,2\n", messages: says(`1:5: the byte \xF6 is not UTF-8`)},
@@ -102,6 +103,9 @@ func TestCSVCells(t *testing.T) {
 	check(t, records.ReadCSV, append(examples,
 		example{name: "comma known", input: "a;b\n1,5;\n1,234;\n2.345;\n", rows: "a=1.5 / a=1.234 / a=2345", messages: says(`warn 4:1: "2.345" in ?a is read as a whole number`)},
 		example{name: "point known", input: "a,b\n1.5,\n\"1,234\",\n", rows: "a=1.5 / a=1234", messages: says(`warn 3:1: "1,234" in ?a is read as a whole number`)},
+		example{name: "comma in another column", input: "a;b;c\n1,5;1.200;1,234\n", rows: "a=1.5 b=1200 c=1.234", messages: says(`warn 2:5: "1.200" in ?b is read as a whole number`)},
+		example{name: "point in another column", input: "a,b\n1.5,\"1,200\"\n", rows: "a=1.5 b=1200", messages: says(`warn 2:5: "1,200" in ?b is read as a whole number`)},
+		example{name: "a list shows nothing", input: "a,b\n\"1,5\",1.200\n", rows: "a=1.5 b=1.200", messages: says("warn 2:1: ")},
 		example{name: "unknown", input: "a;b\n1,234;1.234\n2,345;\n", rows: "a=1.234 b=1.234 / a=2.345", messages: says("warn 2:1: ", "warn 2:7: ")},
 		example{name: "list or number", input: "a,b\n\"1,5\",\n", rows: "a=1.5", messages: says(`warn 2:1: "1,5" in ?a is read as a number with decimals`)},
 	))

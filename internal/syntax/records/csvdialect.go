@@ -195,6 +195,8 @@ func (r *csvReader) adopt(c candidate) error {
 		return r.place(faultf("say --input-format jsonl", "this is JSON, not CSV"), at)
 	case r.line.fault != nil:
 		return r.place(r.line.fault, at)
+	case c.width == 1 && bytes.Count(text, []byte(`"`))%2 == 1 && bytes.ContainsAny(text, separators):
+		return r.place(unclosedQuote(), at) // which is why no separator could cut it
 	case c.named == 0 && 2*c.typed >= c.width:
 		return r.place(faultf("add a first line that names the columns", "there is no header, since this row has numbers or dates"), at)
 	}

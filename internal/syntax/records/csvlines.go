@@ -91,10 +91,14 @@ func (s *splitter) splitQuoted(l line, most int, separator byte) line {
 	case errors.Is(err, csv.ErrBareQuote):
 		l.fault = faultf(`put the whole cell in quotes, and write "" for each quote in it`, "a cell of this row has a quote in its middle")
 	default:
-		l.fault = faultf(`end the cell with a quote just before the separator, and write "" for each quote in it`,
-			"a quoted cell of this row is not closed, or goes on after its closing quote")
+		l.fault = unclosedQuote()
 	}
 	return l
+}
+
+func unclosedQuote() *fault {
+	return faultf(`end the cell with a quote just before the separator, and write "" for each quote in it`,
+		"a quoted cell of this row is not closed, or goes on after its closing quote")
 }
 
 // Read gives encoding/csv no more than a line at a time, ended by LF, so that what it has had is the record.

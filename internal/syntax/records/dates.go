@@ -22,6 +22,19 @@ type moment struct {
 	doubt                doubt
 }
 
+// AsTime returns the date, date-time or whole number that a string would be in a CSV cell, or else the string.
+func AsTime(v xsd.Value) xsd.Value {
+	var m moment
+	switch text := trim(v.Text()); {
+	case text != "" && strings.Trim(text, "0123456789") == "":
+		return xsd.Parse(term.Make(term.Integer, text))
+	case m.scan(text, true) && m.doubt == 0:
+		return xsd.Parse(term.Key(m.appendKey(nil)))
+	default:
+		return v
+	}
+}
+
 // addMoment adds text if it is a date or a date-time. Unless anySpelling is set, it must start as ISO 8601 has it.
 func (b *builder) addMoment(v *variable, text string, anySpelling bool) bool {
 	var m moment
