@@ -26,6 +26,9 @@ type cohort struct {
 	// into is the cohort that this one became part of, when the next row was to be joined.
 	into   *cohort
 	joined int64
+	// until is after the start of every attempt that has been a member.
+	until int64
+	room  [2]thread
 }
 
 // resolve returns the cohort that the attempt is now in, and the end of its best match.
@@ -92,7 +95,7 @@ func (m *matcher) begin(p *partition, at int64, apart bool) error {
 	if err != nil || len(moved) == 0 && !accepted && !m.entry.accepts {
 		return err
 	}
-	c := &cohort{threads: slices.Clone(moved), members: 1, first: at, least: none, end: none}
+	c := p.newCohort(at, moved)
 	p.cohorts, p.attempts = append(p.cohorts, c), append(p.attempts, attempt{at, c})
 	if accepted {
 		m.accept(p, c, at, at+1)
@@ -154,7 +157,7 @@ func (m *matcher) merge(p *partition) {
 			continue
 		}
 		into := candidates[i]
-		into.members, into.least = into.members+c.members, earlier(into.least, c.least)
+		into.members, into.least, into.until = into.members+c.members, earlier(into.least, c.least), max(into.until, c.until)
 		c.threads, c.into, c.joined = nil, into, p.end()
 	}
 	clear(p.cohorts[len(kept):])

@@ -9,23 +9,6 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
-// A partition is the state of one key.
-type partition struct {
-	history
-	// attempts are in order of their starts, and the first is not over.
-	attempts []attempt
-	cohorts  []*cohort
-	// claims has, if matches cannot overlap, the row that dates each attempt's match so far.
-	claims []int64
-	// pending is in order of time, and then of starts.
-	pending []pending
-
-	group *box.Group[*partition]
-	held  int
-	// timer is no later than when time next changes the partition. age is no later than any match that it has found.
-	timer, age alarm
-}
-
 type matcher struct {
 	stepper
 	groups       *box.Groups[*partition]
@@ -36,7 +19,7 @@ type matcher struct {
 	results       []result
 	traced        []thread
 	spans         []span
-	spare         *partition
+	spare         []*partition
 }
 
 // New returns the box that looks for spec's pattern. It fails if that passes a limit.
@@ -59,10 +42,7 @@ func (m *matcher) Push(r row.Row) error {
 		return err
 	}
 	if g.State == nil {
-		if g.State, m.spare = m.spare, nil; g.State == nil {
-			g.State = &partition{}
-		}
-		g.State.group = g
+		m.emptyPartition().open(g)
 	}
 	p := g.State
 	at := p.end()
@@ -75,6 +55,29 @@ func (m *matcher) Push(r row.Row) error {
 		return err
 	}
 	return m.raise()
+}
+
+func (m *matcher) emptyPartition() *partition {
+	last := len(m.spare) - 1
+	if last < 0 {
+		return &partition{}
+	}
+	p := m.spare[last]
+	m.spare = m.spare[:last]
+	return p
+}
+
+// rest frees a partition that has no rows and no matches.
+func (m *matcher) rest(p *partition) {
+	const mostSpare = 256
+	m.timers.set(p, &p.timer, timestamp.Max)
+	m.ages.set(p, &p.age, timestamp.Max)
+	m.Release(p.held)
+	m.groups.Rest(p.group)
+	if len(m.spare) < mostSpare {
+		*p = partition{}
+		m.spare = append(m.spare, p)
+	}
 }
 
 func (m *matcher) Advance(frontier timestamp.Instant) error {
@@ -122,11 +125,11 @@ func (m *matcher) settle(p *partition) error {
 	if err := m.emit(); err != nil {
 		return err
 	}
-	first := p.end()
-	if len(p.attempts) > 0 {
-		first = p.attempts[0].start
+	first := p.first()
+	if p.forgetBefore(first - m.history); len(p.rows) == 0 && len(p.pending) == 0 {
+		m.rest(p)
+		return nil
 	}
-	p.forgetBefore(first - m.history)
 	held, least := len(p.rows), int64(none)
 	for _, c := range p.cohorts {
 		held, least = held+len(c.threads), earlier(least, c.least)
@@ -147,14 +150,9 @@ func (m *matcher) settle(p *partition) error {
 		due = min(due, p.pending[0].Time)
 	}
 	m.ages.set(p, &p.age, age)
-	idle := len(p.rows) == 0 && len(p.pending) == 0
 	// A timer that is too early does no harm, and is cheaper to leave than to move at every row.
-	if idle || !p.timer.isSet() || due < p.timer.time || p.timer.time <= m.now {
+	if !p.timer.isSet() || due < p.timer.time || p.timer.time <= m.now {
 		m.timers.set(p, &p.timer, due)
-	}
-	if idle {
-		m.groups.Rest(p.group)
-		m.spare = p
 	}
 	held, p.held = held-p.held, held
 	return m.Hold(held)
