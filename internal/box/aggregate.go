@@ -111,6 +111,9 @@ func (a *aggregate) Push(r row.Row) error {
 		return err
 	}
 	a.rest(g)
+	if err := a.tick(r.Time); err != nil { // an old row may have opened a window that is already past its timeout
+		return err
+	}
 	return a.Out.Advance(a.ages.frontier(a.frontier))
 }
 
@@ -177,8 +180,8 @@ func (a *aggregate) close(g *Group[series]) error {
 
 // rest frees a group whose past says nothing that the frontier does not.
 func (a *aggregate) rest(g *Group[series]) {
-	if s := &g.State; s.windows.Len() == 0 && s.rows == 0 && a.order.Timed() && s.lead.behind(&a.axis, a.frontier) {
-		a.groups.Rest(g)
+	if s := &g.State; s.windows.Len() == 0 && s.rows == 0 && a.order.Timed() {
+		a.groups.restAt(g, s.lead.last(&a.axis), a.frontier)
 	}
 }
 
@@ -212,6 +215,7 @@ func (a *aggregate) Advance(frontier timestamp.Instant) error {
 	if err := a.tick(frontier); err != nil {
 		return err
 	}
+	a.groups.retry(frontier, a.rest)
 	return a.Out.Advance(a.ages.frontier(frontier))
 }
 

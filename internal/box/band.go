@@ -115,7 +115,7 @@ func (n *band) learn(s, other *side, shape *row.Shape) {
 	s.shape = shape
 	known := len(n.shared)
 	for _, name := range shape.Names() {
-		if !s.vars[name] && other.vars[name] {
+		if !s.vars[name] && other.vars[name] && !row.Hidden(name) {
 			n.shared = append(n.shared, name)
 		}
 		s.vars[name] = true
@@ -141,13 +141,14 @@ func (n *band) expire() error {
 			item.group.State.rows--
 			n.rest(s, item.group)
 		}
+		s.groups.retry(n.frontier, func(g *Group[strand]) { n.rest(s, g) })
 	}
 	return n.Out.Advance(n.ages.frontier(n.frontier))
 }
 
 func (n *band) rest(s *side, g *Group[strand]) {
-	if state := &g.State; state.rows == 0 && state.samples.Len() == 0 && s.order.Timed() && state.lead.behind(&n.axis, n.frontier) {
-		s.groups.Rest(g)
+	if state := &g.State; state.rows == 0 && state.samples.Len() == 0 && s.order.Timed() {
+		s.groups.restAt(g, state.lead.last(&n.axis), n.frontier)
 	}
 }
 
@@ -178,7 +179,7 @@ func (j *join) take(input int, r row.Row) error {
 	return j.expire()
 }
 
-func (j *join) close(input int) error {
+func (j *join) close(input int, _ timestamp.Instant) error {
 	j.sides[input].closed = true
 	return j.expire()
 }

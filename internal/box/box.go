@@ -114,8 +114,11 @@ func (b *Box) Hold(n int) error {
 	}
 	b.MostHeld = b.Held
 	if limit := cmp.Or(b.Limit, DefaultLimit); b.Held > limit {
-		return b.Error(fmt.Sprintf("%s passes the limit of %d rows, windows and groups in memory", b.Name, limit),
-			"use fewer groups or a shorter window, order on the timestamp so that time frees state, or raise --state-limit")
+		remedy := "use fewer groups or a shorter window, or order on the timestamp so that time frees state"
+		if b.Pos.Line > 0 { // the box is part of a program
+			remedy = "use fewer groups or a shorter window, order on the timestamp so that time frees state, or raise --state-limit"
+		}
+		return b.Error(fmt.Sprintf("%s passes the limit of %d rows, windows and groups in memory", b.Name, limit), remedy)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/xsd"
+	"github.com/rdfstream/rsp/timestamp"
 )
 
 // MaxResting is how many groups without state keep their place in the order of first appearance.
@@ -22,6 +23,9 @@ type Group[T any] struct {
 	values []xsd.Value
 	// Resting groups form a ring, from the one that has rested longest.
 	before, after *Group[T]
+	// due is when it may rest, while it is among the lingering ones.
+	due   timestamp.Instant
+	place int32
 }
 
 // Groups finds the group of each row. Those that are not resting count as held by the box.
@@ -33,12 +37,16 @@ type Groups[T any] struct {
 	ring    Group[T]
 	resting int
 	ranks   int64
+	// lingering are those that wait for the frontier before they can rest.
+	lingering Heap[*Group[T]]
 }
 
 // NewGroups returns the groups by some variables. With none, there is one group.
 func NewGroups[T any](b *Box, vars []string) *Groups[T] {
 	gs := &Groups[T]{box: b, key: row.NewKey(vars), all: map[string]*Group[T]{}}
 	gs.ring.before, gs.ring.after = &gs.ring, &gs.ring
+	gs.lingering.Less = func(a, b *Group[T]) bool { return a.due < b.due || a.due == b.due && a.Rank < b.Rank }
+	gs.lingering.Place = func(g *Group[T]) *int32 { return &g.place }
 	return gs
 }
 
@@ -75,6 +83,7 @@ func (gs *Groups[T]) Rest(g *Group[T]) {
 	if g.after != nil {
 		return
 	}
+	gs.lingering.Remove(g)
 	var none T
 	g.State, g.before, g.after = none, gs.ring.before, &gs.ring
 	g.before.after, g.after.before = g, g
@@ -85,6 +94,22 @@ func (gs *Groups[T]) Rest(g *Group[T]) {
 		if delete(gs.all, oldest.key); gs.latest == oldest {
 			gs.latest = nil
 		}
+	}
+}
+
+// restAt rests a group if the frontier has reached a time, and else leaves it to retry.
+func (gs *Groups[T]) restAt(g *Group[T], due, frontier timestamp.Instant) {
+	if g.due = due; due <= frontier {
+		gs.Rest(g)
+	} else {
+		gs.lingering.Fix(g)
+	}
+}
+
+// retry calls rest for each group whose time has come. It may have had more rows since.
+func (gs *Groups[T]) retry(frontier timestamp.Instant, rest func(*Group[T])) {
+	for gs.lingering.Len() > 0 && gs.lingering.First().due <= frontier {
+		rest(gs.lingering.Pop())
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 // merged is a box with several inputs, as a merge drives it.
 type merged interface {
 	take(input int, r row.Row) error
-	// close follows an input's last row.
-	close(input int) error
+	// close follows an input's last row, and tells the time that it reached.
+	close(input int, reached timestamp.Instant) error
 	Advance(frontier timestamp.Instant) error
 }
 
@@ -95,7 +95,7 @@ func (m *merge) pass(input int) error {
 	q := m.inputs[input].queue.Pop()
 	if m.box.Release(1); q.end {
 		m.reached = max(m.reached, q.Time)
-		return m.next.close(input)
+		return m.next.close(input, q.Time)
 	}
 	return m.next.take(input, q.Row)
 }
@@ -115,8 +115,8 @@ func (m *merge) tell(frontier timestamp.Instant) error {
 
 type union struct{ *Arrow }
 
-func (u union) take(_ int, r row.Row) error { return u.Push(r) }
-func (union) close(int) error               { return nil }
+func (u union) take(_ int, r row.Row) error      { return u.Push(r) }
+func (union) close(int, timestamp.Instant) error { return nil }
 
 // NewUnion returns the inputs of a box that merges them in order of time, with ties in the order of the inputs.
 func NewUnion(b *Box, inputs int) []Sink {

@@ -186,7 +186,10 @@ func (l *lead) admit(at place, slack int) bool {
 // reaches reports whether a floor is known, and is at least a place.
 func reaches(floor, at place) bool { return !floor.IsZero() && compare(floor, at) >= 0 }
 
-// behind reports whether no row from the frontier on can be less than any of the values.
-func (l lead) behind(a *axis, frontier timestamp.Instant) bool {
-	return len(l) == 0 || a.instant(l[len(l)-1]) <= frontier
+// last returns the time from which on no row can be less than any of the values, which are timestamps.
+func (l lead) last(a *axis) timestamp.Instant {
+	if len(l) == 0 {
+		return timestamp.Min
+	}
+	return a.instant(l[len(l)-1])
 }

@@ -14,7 +14,7 @@ type resample struct {
 	open  Heap[*sample]
 	ready Heap[*sample]
 	bases row.Merger
-	// reached is the frontier when the right input ended.
+	// reached is the right input's last frontier before its end.
 	reached timestamp.Instant
 }
 
@@ -100,6 +100,9 @@ func (r *resample) finish(s *sample) {
 
 // release emits the samples that no right row can still enter.
 func (r *resample) release() error {
+	if err := r.expire(); err != nil {
+		return err
+	}
 	rights := r.sides[right]
 	for r.open.Len() > 0 && r.passed(rights, r.open.First().end) {
 		s := r.open.First()
@@ -121,14 +124,23 @@ func (r *resample) release() error {
 	return r.expire()
 }
 
-func (r *resample) close(input int) error {
+func (r *resample) close(input int, reached timestamp.Instant) error {
 	if r.sides[input].closed = true; input == right {
-		r.reached = r.frontier
+		r.reached = reached
 	}
 	return r.release()
 }
 
+// Advance stops at the end of each sample, so that the frontier before its row does not depend on the size of the step.
 func (r *resample) Advance(frontier timestamp.Instant) error {
+	for r.sides[right].order.Timed() && r.open.Len() > 0 {
+		if r.frontier = r.axis.instant(r.open.First().end); r.frontier >= frontier {
+			break
+		}
+		if err := r.release(); err != nil {
+			return err
+		}
+	}
 	r.frontier = frontier
 	return r.release()
 }

@@ -99,15 +99,19 @@ func (m *Memo[K, V]) Get(key K, work func(K) V) V {
 type layout struct {
 	shape *Shape
 	cells []int
+	// shared are the upper one's cells that both have, hidden ones apart.
+	shared []int
 }
 
 func overlay(shapes [2]*Shape) *layout {
 	under, over := shapes[0], shapes[1]
 	l, names := &layout{}, slices.Clone(under.Names())
-	for _, name := range over.Names() {
+	for i, name := range over.Names() {
 		cell := under.Index(name)
 		if cell < 0 {
 			cell, names = len(names), append(names, name)
+		} else if !Hidden(name) {
+			l.shared = append(l.shared, i)
 		}
 		l.cells = append(l.cells, cell)
 	}
@@ -129,23 +133,24 @@ func (m *Merger) Extend(r Row, shape *Shape, values []xsd.Value) Row {
 	return Row{l.shape, cells, r.Stamp}
 }
 
-// Compatible reports whether each variable that both rows bind is the same term in both.
+// Compatible reports whether each variable that both rows bind is the same term in both, or is hidden.
 func (m *Merger) Compatible(a, b *Row) bool {
-	for i, cell := range m.layouts.Get([2]*Shape{a.Shape, b.Shape}, overlay).cells {
-		if cell < len(a.Cells) && !a.Cells[cell].IsZero() && !b.Cells[i].IsZero() && !xsd.SameTerm(a.Cells[cell], b.Cells[i]) {
+	l := m.layouts.Get([2]*Shape{a.Shape, b.Shape}, overlay)
+	for _, i := range l.shared {
+		if x, y := a.Cells[l.cells[i]], b.Cells[i]; !x.IsZero() && !y.IsZero() && !xsd.SameTerm(x, y) {
 			return false
 		}
 	}
 	return true
 }
 
-// Join returns the bindings of two compatible rows, at the time of the older.
+// Join returns the bindings of two compatible rows, at the time of the older. Where both bind a hidden variable, a's value stands.
 func (m *Merger) Join(a, b *Row) Row {
 	l := m.layouts.Get([2]*Shape{a.Shape, b.Shape}, overlay)
 	cells := make([]xsd.Value, len(l.shape.names))
 	copy(cells, a.Cells)
 	for i, cell := range l.cells {
-		if !b.Cells[i].IsZero() {
+		if cells[cell].IsZero() {
 			cells[cell] = b.Cells[i]
 		}
 	}

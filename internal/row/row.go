@@ -7,6 +7,7 @@ package row
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -58,6 +59,9 @@ func Oldest(a, b Stamp) Stamp {
 	a.Partial = partial
 	return a
 }
+
+// Hidden reports whether a name is one that no program can write, such as that of a message's topic.
+func Hidden(name string) bool { return strings.HasPrefix(name, ".") }
 
 // A Shape names the cells of rows. It never changes. The nil Shape has no names.
 type Shape struct {
