@@ -74,9 +74,10 @@ func (f *firstCopies) Drop(v xsd.Value) {
 
 // candidates is a [choice] that also keeps the values which will be chosen once older ones have left.
 //
-// Invariant: no value in the queue is replaced by one after it.
+// Invariant: no candidate is replaced by one after it.
 type candidates struct {
-	queue    box.Queue[candidate]
+	chosen   candidate            // has the zero Value if there is none
+	queue    box.Queue[candidate] // the others
 	came     uint32
 	left     uint32
 	replaces func(next, chosen xsd.Value) bool
@@ -88,28 +89,32 @@ type candidate struct {
 }
 
 func (c *candidates) Append(v xsd.Value) int {
-	kept := 1
+	next, kept := candidate{v, c.came}, 1
+	if c.came++; c.chosen.value.IsZero() {
+		c.chosen = next
+		return kept
+	}
 	for ; c.queue.Len() > 0 && c.replaces(v, c.queue.Items()[c.queue.Len()-1].value); kept-- {
 		c.queue.PopLast()
 	}
-	c.queue.Push(candidate{v, c.came})
-	c.came++
+	if c.queue.Len() == 0 && c.replaces(v, c.chosen.value) {
+		c.chosen = next
+		return kept - 1
+	}
+	c.queue.Push(next)
 	return kept
 }
 
 func (c *candidates) Drop(xsd.Value) {
-	if c.queue.Items()[0].number == c.left {
-		c.queue.Pop()
+	if c.chosen.number == c.left {
+		if c.chosen = (candidate{}); c.queue.Len() > 0 {
+			c.chosen = c.queue.Pop()
+		}
 	}
 	c.left++
 }
 
-func (c *candidates) Result() xsd.Value {
-	if c.queue.Len() == 0 {
-		return xsd.Value{}
-	}
-	return c.queue.Items()[0].value
-}
+func (c *candidates) Result() xsd.Value { return c.chosen.value }
 
 type texts struct {
 	values    sorted

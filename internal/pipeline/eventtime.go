@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/aggregate"
@@ -16,9 +17,12 @@ import (
 // tallies compiles a summary of the rows of s. The function extends a row of base, once the box has left the results.
 func (s *scope) tallies(written sparql.Summary, base *scope) (temporal.Aggregates, func(row.Row) row.Row) {
 	sum := s.summary(written, base)
-	all := temporal.Aggregates{Arguments: sum.arguments, Growing: sum.create, Results: sum.results}
-	for _, a := range written.Aggregates {
-		all.Sliding = append(all.Sliding, aggregate.NewSliding(a))
+	all := temporal.Aggregates{Arguments: sum.arguments, Results: sum.results}
+	all.Columns = func(slide bool) (columns []aggregate.Column) {
+		for _, a := range written.Aggregates {
+			columns = append(columns, aggregate.NewColumn(a, slide))
+		}
+		return columns
 	}
 	return all, func(r row.Row) row.Row {
 		for i, empty := range sum.empty {
@@ -94,6 +98,7 @@ func (s *scope) compute(b *sparql.Compute) {
 func (s *scope) models(b *sparql.Model) {
 	base, results := s.recalling(b.Recalls)
 	m := temporal.Modelling{PartitionBy: s.keys(b.PartitionBy), Results: results}
+	needs := 0
 	for _, r := range b.Recalls {
 		value, text := s.value(r.Arg), s.format(r.Arg)
 		fed := s.watch(r.Pos, r.Name+" has had nothing to work on, since "+text+" has had no value in any row", typeRemedy)
@@ -102,6 +107,12 @@ func (s *scope) models(b *sparql.Model) {
 			fed.note(!v.IsZero())
 			return v
 		}})
+		needs = max(needs, modelOf(r).Needs())
+	}
+	m.Ready = s.watch(b.Pos, fmt.Sprintf("MODEL has emitted nothing, since no partition has had the %d values that its models need", needs),
+		"give the models fewer rows to look back on, or partition by less").note
+	if needs == 1 { // the warning about a model without values says it better
+		m.Ready = func(bool) {}
 	}
 	m.Finish = s.summary(sparql.Summary{Columns: b.Columns}, base).extend
 	s.connect(s.in.with(b.Columns), temporal.NewModels(s.Box, m))

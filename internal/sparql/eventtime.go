@@ -1,6 +1,7 @@
 package sparql
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -38,10 +39,10 @@ type Model struct {
 func (p *parser) windowBox() Box {
 	const form = "write WINDOW [RANGE PT1M STEP PT1M] (COUNT(*) AS ?n) GROUP BY ?key, or WINDOW [SESSION PT5M] …"
 	box := &Windowed{}
-	switch ahead := p.lexer; {
+	switch {
 	case !p.at("["):
 		panic(p.unexpected("the window's extent in [ ]", form))
-	case ahead.scan().value == "SESSION":
+	case p.afterBracket() == "SESSION":
 		p.enter("[", form)
 		p.next()
 		if box.Gap = p.positiveDuration("SESSION"); p.accept("MAX") {
@@ -51,6 +52,9 @@ func (p *parser) windowBox() Box {
 			panic(p.unexpected(`MAX or "]"`, "write [SESSION PT5M MAX PT1H]; a session has no other options"))
 		}
 		p.leave()
+	case !slices.Contains([]string{"RANGE", "FROM", "NOW", "ELEMENTS", "TIMESTAMPS", "ALL", "TRIPLES"}, p.afterBracket()):
+		p.next()
+		panic(p.unexpected("RANGE, SESSION, FROM, NOW, ELEMENTS, TIMESTAMPS or ALL", form))
 	default:
 		box.Spec = p.rowWindow()
 	}
@@ -62,8 +66,17 @@ func (p *parser) windowBox() Box {
 		for box.Having = p.constraint("HAVING"); p.atConstraint(); p.grow() {
 			box.Having = call(box.Having.Position(), "&&", box.Having, p.constraint("HAVING"))
 		}
+		if box.GroupBy == nil && p.is("GROUP") {
+			panic(refuse(p.tok.pos, "GROUP BY stands after HAVING", "put it before HAVING"))
+		}
 	}
 	return box
+}
+
+// afterBracket returns the word that follows the current token.
+func (p *parser) afterBracket() string {
+	ahead := p.lexer
+	return ahead.scan().value
 }
 
 // rowWindow reads the brackets of a continuous query's window, less what only elements have.
@@ -101,10 +114,19 @@ func (p *parser) computeBox() Box {
 	if p.accept("OVER") {
 		box.Frame = p.frame()
 	} else if len(box.Aggregates) > 0 {
-		panic(p.unexpected("OVER and a frame for the aggregates", frameForms))
+		panic(p.unexpected("OVER and a frame for the aggregates", frameForms+", before any PARTITION BY"))
 	}
-	box.PartitionBy = p.boxKeys("COMPUTE", "PARTITION", "GROUP")
+	box.PartitionBy = p.partitions("COMPUTE")
 	return box
+}
+
+// partitions reads the end of a box that extends each row.
+func (p *parser) partitions(box string) []*Variable {
+	keys := p.boxKeys(box, "PARTITION", "GROUP")
+	if p.is("HAVING", "WHERE") {
+		panic(refuse(p.tok.pos, box+" has no "+p.tok.value, "follow it with |> FILTER (…), which sees the new variables"))
+	}
+	return keys
 }
 
 func keptAnyway(pos diag.Pos, box string) refusal {
@@ -112,11 +134,11 @@ func keptAnyway(pos diag.Pos, box string) refusal {
 }
 
 func (p *parser) frame() window.Spec {
-	pos, ahead := p.tok.pos, p.lexer
+	pos := p.tok.pos
 	if !p.at("[") {
 		panic(p.unexpected("a frame in [ ]", frameForms))
 	}
-	if first := ahead.scan().value; first != "RANGE" && first != "ELEMENTS" && first != "ALL" {
+	if first := p.afterBracket(); first != "RANGE" && first != "ELEMENTS" && first != "ALL" {
 		panic(refuse(pos, "a frame is a RANGE, a number of ELEMENTS, or ALL", frameForms))
 	}
 	spec := p.rowWindow()
@@ -138,6 +160,6 @@ func (p *parser) modelBox() Box {
 	if p.is("OVER") {
 		panic(refuse(p.tok.pos, "MODEL has no frame", "delete OVER; a model's arguments say how far back it looks"))
 	}
-	box.PartitionBy = p.boxKeys("MODEL", "PARTITION", "GROUP")
+	box.PartitionBy = p.partitions("MODEL")
 	return box
 }

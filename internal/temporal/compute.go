@@ -30,19 +30,21 @@ type compute struct {
 	clock
 	Computation
 	groups *box.Groups[partition]
-	trail  trail[partition] // if the frame is a range
+	ledger *ledger[partition]
+	trail  trail // if the frame is a range
 }
 
 type partition struct {
 	tally
-	trail   trail[partition] // if the frame counts
+	trail   trail // if the frame counts
 	number  int64
-	earlier []box.Queue[xsd.Value] // for each lag
+	earlier []ring[xsd.Value] // for each lag
 }
 
 // NewCompute returns a box that extends each row by what it and the earlier rows of its partition give.
 func NewCompute(b *box.Box, computation Computation) box.Sink {
 	c := &compute{Computation: computation, groups: box.NewGroups[partition](b, computation.PartitionBy)}
+	c.ledger = newLedger[partition](b, c.Aggregates, c.Frame.Kind != slide.All)
 	return c.start(b, c)
 }
 
@@ -54,22 +56,22 @@ func (c *compute) Push(r row.Row) error {
 	p := &g.State
 	switch c.Frame.Kind {
 	case slide.Range:
-		err = c.trail.add(c.Box, &c.Aggregates, g, &p.tally, &r)
+		err = c.ledger.enter(&c.trail, g, &p.tally, &r)
 	case slide.Elements:
 		if p.rows == c.Frame.Count {
-			p.trail.drop(c.Box, &p.tally)
+			c.ledger.drop(&p.trail)
 		}
-		err = p.trail.add(c.Box, &c.Aggregates, g, &p.tally, &r)
+		err = c.ledger.enter(&p.trail, g, &p.tally, &r)
 	default:
-		err = p.grow(c.Box, &c.Aggregates, &r)
+		err = c.ledger.grow(&p.tally, &r)
 	}
-	if err == nil {
+	if err == nil && len(c.Lags) > 0 {
 		err = c.lag(p, r)
 	}
 	if err != nil {
 		return err
 	}
-	p.read(&c.Aggregates)
+	c.ledger.read(&p.tally)
 	if c.Frame.Kind == slide.Elements && c.Frame.Count == 1 {
 		c.drop(&p.trail)
 	}
@@ -78,28 +80,27 @@ func (c *compute) Push(r row.Row) error {
 
 func (c *compute) lag(p *partition, r row.Row) error {
 	if p.number++; p.earlier == nil {
-		p.earlier = make([]box.Queue[xsd.Value], len(c.Lags))
+		p.earlier = make([]ring[xsd.Value], len(c.Lags))
 	}
 	kept := 0
 	for i, lag := range c.Lags {
 		switch earlier := &p.earlier[i]; {
 		case lag.Value == nil:
 			c.Lagged[i] = xsd.Integer(p.number)
-		case earlier.Len() == lag.Rows:
-			c.Lagged[i] = earlier.Pop()
-			earlier.Push(lag.Value(r))
+		case earlier.size == lag.Rows:
+			c.Lagged[i] = earlier.pop()
+			earlier.push(lag.Value(r))
 		default:
 			c.Lagged[i], kept = xsd.Value{}, kept+1
-			earlier.Push(lag.Value(r))
+			earlier.push(lag.Value(r))
 		}
 	}
 	return c.Hold(kept)
 }
 
 // drop takes out a trail's oldest row, and lets its partition rest if nothing else of it can matter.
-func (c *compute) drop(from *trail[partition]) {
-	g := from.oldest().group
-	if from.drop(c.Box, &g.State.tally); g.State.rows == 0 && len(c.Lags) == 0 {
+func (c *compute) drop(from *trail) {
+	if g := c.ledger.drop(from); g.State.rows == 0 && len(c.Lags) == 0 {
 		c.groups.Rest(g)
 	}
 }

@@ -18,7 +18,7 @@ type counted struct {
 
 type count struct {
 	tally
-	trail   trail[count]
+	trail   trail
 	since   int // rows since the last evaluation
 	alarmed bool
 }
@@ -30,9 +30,9 @@ func (w *counted) Push(r row.Row) error {
 	}
 	s := &g.State
 	if s.rows == w.size {
-		s.trail.drop(w.Box, &s.tally)
+		w.drop(&s.trail)
 	}
-	if err := s.trail.add(w.Box, &w.Aggregates, g, &s.tally, &r); err != nil {
+	if err := w.enter(&s.trail, g, &s.tally, &r); err != nil {
 		return err
 	}
 	if s.since = (s.since + 1) % w.stride; s.since > 0 {
@@ -46,7 +46,7 @@ func (w *counted) Push(r row.Row) error {
 		return err
 	}
 	if w.size == 1 && w.stride == 1 {
-		s.trail.drop(w.Box, &s.tally)
+		w.drop(&s.trail)
 		w.groups.Rest(g)
 	}
 	return nil
@@ -54,7 +54,7 @@ func (w *counted) Push(r row.Row) error {
 
 // latest returns the evaluation at a group's latest row.
 func (w *counted) latest(g *box.Group[count]) alarm[count] {
-	return alarm[count]{g.State.latest.Time, g.State.trail.oldest().time, g}
+	return alarm[count]{g.State.latest.Time, g.State.trail.oldest(), g}
 }
 
 // frontier returns the box's frontier, given that of its input.

@@ -17,6 +17,8 @@ type Modelling struct {
 	// Results is where the box leaves the value of each series before it calls Finish.
 	Results []xsd.Value
 	Finish  func(row.Row) row.Row
+	// Ready is told for each row whether it is emitted.
+	Ready func(bool)
 }
 
 // A Series is a model, and what it is given of each row.
@@ -33,6 +35,9 @@ type Model struct {
 	needs, keeps int
 	start        func() estimator
 }
+
+// Needs returns how many values the model must have seen to give one.
+func (m Model) Needs() int { return m.needs }
 
 // An estimator is a model's state for one partition.
 type estimator interface {
@@ -53,7 +58,7 @@ type fitted struct {
 }
 
 // NewModels returns a box that extends each row by the models' values, and emits it once all have seen enough.
-// A model passes over a row that has no value for it. A value that is not a finite number is refused.
+// A model passes over a row that has no value for it. A value that is no number, or is beyond ±1e100, is refused.
 func NewModels(b *box.Box, modelling Modelling) box.Sink {
 	m := &modeller{Modelling: modelling, groups: box.NewGroups[[]fitted](b, modelling.PartitionBy), values: make([]xsd.Value, len(modelling.Series))}
 	return m.start(b, m)
@@ -62,8 +67,8 @@ func NewModels(b *box.Box, modelling Modelling) box.Sink {
 func (m *modeller) Push(r row.Row) error {
 	for i := range m.Series {
 		v := m.Series[i].Value(r)
-		if m.values[i] = v; !v.IsZero() && (!v.IsNumeric() || !finite(v.Float64())) {
-			return m.Refuse(r, m.Name+" needs "+m.Series[i].Text+" to be a finite number, but it is "+diag.Quote(v.Text()),
+		if m.values[i] = v; !v.IsZero() && (!v.IsNumeric() || !inRange(v.Float64())) {
+			return m.Refuse(r, m.Name+" needs "+m.Series[i].Text+" to be a number within ±1e100, but it is "+diag.Quote(v.Text()),
 				"cast a number that is stored as text with xsd:double(…), or take such rows out with FILTER")
 		}
 	}
@@ -91,6 +96,7 @@ func (m *modeller) Push(r row.Row) error {
 		}
 		ready = ready && f.seen == model.needs
 	}
+	m.Ready(ready)
 	if err := m.Hold(kept); err != nil || !ready {
 		return err
 	}
@@ -98,6 +104,9 @@ func (m *modeller) Push(r row.Row) error {
 }
 
 func (m *modeller) Advance(frontier timestamp.Instant) error { return m.promise(frontier) }
+
+// inRange reports whether x is so small that no sum of squares of such numbers overflows.
+func inRange(x float64) bool { return math.Abs(x) <= 1e100 }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 

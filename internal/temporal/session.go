@@ -19,7 +19,7 @@ type sessions struct {
 // ends gap after its last row, or, if that is positive and sooner, longest after its first.
 func NewSessions(b *box.Box, gap, longest time.Duration, s Summary) box.Sink {
 	w := &sessions{gap: gap, longest: longest, alarms: newAlarms[span]()}
-	return w.open(b, s, w)
+	return w.open(b, s, w, false)
 }
 
 func (w *sessions) end(first, last timestamp.Instant) timestamp.Instant {
@@ -41,7 +41,7 @@ func (w *sessions) Push(r row.Row) error {
 	if g.State.rows == 0 {
 		w.alarms.Push(alarm[span]{end, r.Time, g})
 	}
-	return g.State.extend(w.Box, &w.Aggregates, &r)
+	return g.State.extend(w.ledger, &r)
 }
 
 func (w *sessions) Advance(frontier timestamp.Instant) error {
@@ -55,7 +55,7 @@ func (w *sessions) Advance(frontier timestamp.Instant) error {
 		if err := w.emit(a, &s.tally, a.time); err != nil {
 			return err
 		}
-		s.clear(w.Box)
+		w.clear(&s.tally)
 		w.groups.Rest(a.group)
 	}
 	return w.promise(frontier)

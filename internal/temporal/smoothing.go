@@ -9,13 +9,16 @@ func EWMA(alpha float64) Model {
 
 type ewma struct {
 	alpha float64
-	// The average is offset above the latest value.
+	// The average is offset above the latest value, or the first if later ones have no weight.
 	latest  point
 	offset  float64
 	started bool
 }
 
 func (e *ewma) observe(p point) float64 {
+	if e.started && e.alpha == 0 {
+		return e.latest.plus(0)
+	}
 	if e.started {
 		before := e.offset + e.latest.above(p)
 		e.offset = before - e.alpha*before
@@ -78,5 +81,21 @@ func (h *holtWinters) update(p point) {
 	miss := -(expected + *season)
 	h.latest, h.offset, h.next = p, expected+h.alpha*miss, (h.next+1)%h.period
 	h.trend += h.alpha * h.beta * miss
-	*season += (1 - h.alpha) * h.gamma * miss
+	if *season += (1 - h.alpha) * h.gamma * miss; h.next == 0 {
+		h.centre()
+	}
+}
+
+// centre moves the mean of the seasons into the level, which changes no forecast. No error of a
+// forecast corrects that mean, so a spike would leave both large for ever, and their sum coarse.
+func (h *holtWinters) centre() {
+	var sum float64
+	for _, season := range h.seasons {
+		sum += season
+	}
+	mean := sum / float64(h.period)
+	for i := range h.seasons {
+		h.seasons[i] -= mean
+	}
+	h.offset += mean
 }

@@ -20,7 +20,7 @@ type stepped struct {
 	next, horizon timestamp.Instant
 	// listed are the groups that will have a row at next.
 	listed []ranked
-	trail  trail[member]
+	trail  trail
 	// waiting are the rows that only a later window is late enough to hold.
 	waiting box.Queue[row.Row]
 }
@@ -64,9 +64,9 @@ func (w *stepped) admit(r *row.Row) error {
 		g.State.listed, w.listed = true, append(w.listed, ranked{g.Rank, g})
 	}
 	if w.overlaps() {
-		return w.trail.add(w.Box, &w.Aggregates, g, &g.State.tally, r)
+		return w.enter(&w.trail, g, &g.State.tally, r)
 	}
-	return g.State.grow(w.Box, &w.Aggregates, r)
+	return w.grow(&g.State.tally, r)
 }
 
 func (w *stepped) Advance(frontier timestamp.Instant) error {
@@ -125,11 +125,11 @@ func (w *stepped) leave() {
 		return
 	}
 	for from, _ := w.spec.Bounds(w.next); w.trail.before(from); {
-		w.trail.drop(w.Box, &w.trail.oldest().group.State.tally)
+		w.drop(&w.trail)
 	}
 	w.listed = slices.DeleteFunc(w.listed, func(l ranked) bool {
 		if !w.overlaps() {
-			l.group.State.clear(w.Box)
+			w.clear(&l.group.State.tally)
 		}
 		if l.group.State.rows > 0 || w.spec.ReportEmpty {
 			return false

@@ -12,107 +12,154 @@ import (
 type Aggregates struct {
 	// Arguments returns their arguments for a row, valid until its next call. Those that are unbound are skipped.
 	Arguments func(row.Row) []xsd.Value
-	Growing   []func() aggregate.Growing
-	Sliding   []func() aggregate.Sliding
+	// Columns returns new columns for them, with no slots.
+	Columns func(slide bool) []aggregate.Column
 	// Results is where the box leaves their values before it has a row finished.
 	Results []xsd.Value
 }
 
-// A tally is the aggregates of one group's rows. Either rows only come to it, by
-// grow, or they come and go through a [trail]. The zero tally has none.
+// A tally is one group's part of a [ledger]. The zero tally has no rows.
 type tally struct {
-	aggregates []aggregate.Growing
+	slot int32
 	// partials counts the rows that are partial, and held what grow has told the box of.
 	rows, partials, held int
 	latest               row.Stamp
 }
 
-func (t *tally) grow(b *box.Box, all *Aggregates, r *row.Row) error {
-	if t.aggregates == nil {
-		t.aggregates = make([]aggregate.Growing, len(all.Growing))
-		for i, create := range all.Growing {
-			t.aggregates[i] = create()
-		}
-	}
-	kept := t.add(all.Arguments(*r), r.Stamp)
-	t.held += kept
-	return b.Hold(kept)
+// A ledger has the aggregates of all groups, whose state is a T. Either rows
+// only come to it, by grow, or they come and go, by enter and drop.
+//
+// Invariant: just the tallies that have rows have a slot other than 0, which stays empty.
+type ledger[T any] struct {
+	Aggregates
+	box     *box.Box
+	columns []aggregate.Column
+	recalls []bool     // for each column
+	owners  []owner[T] // for each slot
+	free    []int32
 }
 
-func (t *tally) add(arguments []xsd.Value, stamp row.Stamp) (kept int) {
+type owner[T any] struct {
+	group *box.Group[T]
+	tally *tally
+}
+
+func newLedger[T any](b *box.Box, all Aggregates, slides bool) *ledger[T] {
+	l := &ledger[T]{Aggregates: all, box: b, columns: all.Columns(slides)}
+	for _, c := range l.columns {
+		l.recalls = append(l.recalls, c.Recalls())
+	}
+	l.vacancy()
+	return l
+}
+
+// vacancy returns an empty slot.
+func (l *ledger[T]) vacancy() (slot int32) {
+	if last := len(l.free) - 1; last >= 0 {
+		slot, l.free = l.free[last], l.free[:last]
+		return slot
+	}
+	for _, c := range l.columns {
+		c.Extend()
+	}
+	l.owners = append(l.owners, owner[T]{})
+	return int32(len(l.owners) - 1)
+}
+
+func (l *ledger[T]) add(o owner[T], arguments []xsd.Value, stamp row.Stamp) (kept int, complete bool) {
+	t := o.tally
+	if t.slot == 0 {
+		t.slot = l.vacancy()
+		l.owners[t.slot] = o
+	}
 	if t.rows, t.latest = t.rows+1, stamp; stamp.Partial {
 		t.partials++
 	}
+	complete = true
 	for i, v := range arguments {
-		if !v.IsZero() {
-			kept += t.aggregates[i].Append(v)
+		if v.IsZero() {
+			complete = false
+		} else {
+			kept += l.columns[i].Append(t.slot, v)
 		}
 	}
-	return kept
+	return kept, complete
 }
 
-// clear forgets the rows of a tally that grows.
-func (t *tally) clear(b *box.Box) {
-	b.Release(t.held)
+// grow adds a row that will leave only by clear.
+func (l *ledger[T]) grow(t *tally, r *row.Row) error {
+	kept, _ := l.add(owner[T]{tally: t}, l.Arguments(*r), r.Stamp)
+	t.held += kept
+	return l.box.Hold(kept)
+}
+
+// clear forgets a tally's rows.
+func (l *ledger[T]) clear(t *tally) {
+	if t.slot == 0 {
+		return
+	}
+	for _, c := range l.columns {
+		c.Clear(t.slot)
+	}
+	l.box.Release(t.held)
+	l.owners[t.slot], l.free = owner[T]{}, append(l.free, t.slot)
 	*t = tally{latest: t.latest}
 }
 
-func (t *tally) read(all *Aggregates) {
-	for i, create := range all.Growing {
-		if t.aggregates == nil {
-			all.Results[i] = create().Result()
-		} else {
-			all.Results[i] = t.aggregates[i].Result()
-		}
+func (l *ledger[T]) read(t *tally) {
+	for i, c := range l.columns {
+		l.Results[i] = c.Result(t.slot)
 	}
 }
 
 // A trail remembers the rows that are in tallies, oldest first, in order to take them out again.
 // Windows that count have one for each group. Time takes out the rows of all groups in order, so others share one.
-type trail[T any] struct {
-	marks     box.Queue[mark[T]]
-	arguments box.Queue[xsd.Value]
+type trail struct {
+	marks     ring[mark]
+	arguments ring[xsd.Value]
 }
 
-type mark[T any] struct {
+type mark struct {
 	time    timestamp.Instant
-	group   *box.Group[T]
+	slot    int32
 	partial bool
+	// complete is set if all arguments were bound. The trail then has only those that their columns recall.
+	complete bool
 }
 
-// add puts a row in its group's tally.
-func (tr *trail[T]) add(b *box.Box, all *Aggregates, g *box.Group[T], t *tally, r *row.Row) error {
-	if t.aggregates == nil {
-		t.aggregates = make([]aggregate.Growing, len(all.Sliding))
-		for i, create := range all.Sliding {
-			t.aggregates[i] = create()
+// oldest returns the time of the oldest row, and before reports whether there is one before a time.
+func (tr *trail) oldest() timestamp.Instant       { return tr.marks.first().time }
+func (tr *trail) before(t timestamp.Instant) bool { return tr.marks.size > 0 && tr.oldest() < t }
+
+// enter puts a row in its group's tally, and on a trail.
+func (l *ledger[T]) enter(tr *trail, g *box.Group[T], t *tally, r *row.Row) error {
+	arguments := l.Arguments(*r)
+	_, complete := l.add(owner[T]{g, t}, arguments, r.Stamp)
+	tr.marks.push(mark{r.Time, t.slot, r.Partial, complete})
+	for i, v := range arguments {
+		if l.recalls[i] || !complete {
+			tr.arguments.push(v)
 		}
 	}
-	arguments := all.Arguments(*r)
-	t.add(arguments, r.Stamp)
-	tr.marks.Push(mark[T]{r.Time, g, r.Partial})
-	for _, v := range arguments {
-		tr.arguments.Push(v)
-	}
-	return b.Hold(1)
+	return l.box.Hold(1)
 }
 
-// before reports whether the oldest row is before a time.
-func (tr *trail[T]) before(t timestamp.Instant) bool {
-	return tr.marks.Len() > 0 && tr.oldest().time < t
-}
-
-func (tr *trail[T]) oldest() *mark[T] { return &tr.marks.Items()[0] }
-
-// drop takes the oldest row out of its group's tally.
-func (tr *trail[T]) drop(b *box.Box, t *tally) {
-	b.Release(1)
-	if t.rows--; tr.marks.Pop().partial {
-		t.partials--
+// drop takes a trail's oldest row out of the tally of its group, which it returns.
+func (l *ledger[T]) drop(tr *trail) *box.Group[T] {
+	m := tr.marks.pop()
+	o := l.owners[m.slot]
+	if o.tally.rows--; m.partial {
+		o.tally.partials--
 	}
-	for _, a := range t.aggregates {
-		if v := tr.arguments.Pop(); !v.IsZero() {
-			a.(aggregate.Sliding).Drop(v)
+	for i, c := range l.columns {
+		if m.complete && !l.recalls[i] {
+			c.Drop(m.slot, xsd.Value{})
+		} else if v := tr.arguments.pop(); !v.IsZero() {
+			c.Drop(m.slot, v)
 		}
 	}
+	if l.box.Release(1); o.tally.rows == 0 {
+		l.clear(o.tally)
+	}
+	return o.group
 }

@@ -12,7 +12,7 @@ import (
 type trailing struct {
 	windows[tail]
 	spec  slide.Spec
-	trail trail[tail] // unless the window counts
+	trail trail // unless the window counts
 	// due are the groups that have a row at the frontier.
 	due []alarm[tail]
 }
@@ -20,7 +20,7 @@ type trailing struct {
 type tail struct {
 	tally
 	// These are for a window that counts times.
-	trail trail[tail]
+	trail trail
 	times int
 }
 
@@ -39,21 +39,21 @@ func (w *trailing) Push(r row.Row) error {
 	if fresh {
 		w.due = append(w.due, alarm[tail]{r.Time, start, g})
 	}
-	return trail.add(w.Box, &w.Aggregates, g, &s.tally, &r)
+	return w.enter(trail, g, &s.tally, &r)
 }
 
 // makeRoom counts a new time, drops the oldest if that is one too many, and returns the oldest that is left.
 func (w *trailing) makeRoom(s *tail, now timestamp.Instant) timestamp.Instant {
 	if s.times++; s.times > w.spec.Count {
-		for after := s.trail.oldest().time.Add(1); s.trail.before(after); {
-			s.trail.drop(w.Box, &s.tally)
+		for after := s.trail.oldest().Add(1); s.trail.before(after); {
+			w.drop(&s.trail)
 		}
 		s.times--
 	}
 	if s.rows == 0 {
 		return now
 	}
-	return s.trail.oldest().time
+	return s.trail.oldest()
 }
 
 func (w *trailing) Advance(frontier timestamp.Instant) error {
@@ -65,8 +65,7 @@ func (w *trailing) Advance(frontier timestamp.Instant) error {
 	}
 	w.due = slices.Delete(w.due, 0, len(w.due))
 	for from, _ := w.spec.Bounds(frontier); w.trail.before(from); {
-		g := w.trail.oldest().group
-		if w.trail.drop(w.Box, &g.State.tally); g.State.rows == 0 {
+		if g := w.drop(&w.trail); g.State.rows == 0 {
 			w.groups.Rest(g)
 		}
 	}

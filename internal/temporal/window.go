@@ -20,30 +20,31 @@ func NewWindow(b *box.Box, spec slide.Spec, s Summary) box.Sink {
 	switch {
 	case spec.Stepped():
 		w := &stepped{spec: spec, next: timestamp.Max, horizon: timestamp.Min}
-		return w.open(b, s, w)
+		return w.open(b, s, w, w.overlaps())
 	case spec.Kind == slide.All:
 		w := &whole{}
-		return w.open(b, s, w)
+		return w.open(b, s, w, false)
 	case spec.Kind == slide.Elements:
 		w := &counted{size: spec.Count, stride: max(1, spec.Stride), owing: newAlarms[count]()}
-		return w.open(b, s, w)
+		return w.open(b, s, w, true)
 	case spec.Kind == slide.Timestamps && spec.Count == 1:
 		return NewWindow(b, slide.Spec{Kind: slide.Now}, s)
 	default:
 		w := &trailing{spec: spec}
-		return w.open(b, s, w)
+		return w.open(b, s, w, true)
 	}
 }
 
 // windows is what the kinds of window share. T is their state for a group.
 type windows[T any] struct {
 	clock
-	Summary
+	*ledger[T]
+	finish func(base row.Row, start, end timestamp.Instant) (row.Row, bool)
 	groups *box.Groups[T]
 }
 
-func (w *windows[T]) open(b *box.Box, s Summary, operator box.Sink) box.Sink {
-	w.Summary, w.groups = s, box.NewGroups[T](b, s.GroupBy)
+func (w *windows[T]) open(b *box.Box, s Summary, operator box.Sink, slides bool) box.Sink {
+	w.ledger, w.finish, w.groups = newLedger[T](b, s.Aggregates, slides), s.Finish, box.NewGroups[T](b, s.GroupBy)
 	return w.start(b, operator)
 }
 
@@ -56,8 +57,8 @@ func (w *windows[T]) emit(due alarm[T], t *tally, end timestamp.Instant) error {
 func (w *windows[T]) emitBehind(frontier timestamp.Instant, due alarm[T], t *tally, end timestamp.Instant) error {
 	stamp := t.latest
 	stamp.Time, stamp.Partial = due.time, t.partials > 0 || due.time > w.reached
-	t.read(&w.Aggregates)
-	if result, ok := w.Finish(w.groups.Row(due.group, stamp), due.start, end); ok {
+	w.read(t)
+	if result, ok := w.finish(w.groups.Row(due.group, stamp), due.start, end); ok {
 		return w.Emit(min(frontier, w.reached), result)
 	}
 	return nil
@@ -73,11 +74,11 @@ type span struct {
 	first timestamp.Instant
 }
 
-func (s *span) extend(b *box.Box, all *Aggregates, r *row.Row) error {
+func (s *span) extend(l *ledger[span], r *row.Row) error {
 	if s.rows == 0 {
 		s.first = r.Time
 	}
-	return s.grow(b, all, r)
+	return l.grow(&s.tally, r)
 }
 
 // whole is the window [ALL].
@@ -96,7 +97,7 @@ func (w *whole) Push(r row.Row) error {
 	if err := w.promise(w.last); err != nil {
 		return err
 	}
-	return g.State.extend(w.Box, &w.Aggregates, &r)
+	return g.State.extend(w.ledger, &r)
 }
 
 func (w *whole) Advance(frontier timestamp.Instant) error {
@@ -110,7 +111,7 @@ func (w *whole) Advance(frontier timestamp.Instant) error {
 		if err := w.emit(alarm[span]{w.last, g.State.first, g}, &g.State.tally, w.last); err != nil {
 			return err
 		}
-		g.State.clear(w.Box)
+		w.clear(&g.State.tally)
 		w.groups.Rest(g)
 	}
 	return nil
