@@ -106,7 +106,8 @@ func (r *resample) release() error {
 	rights := r.sides[right]
 	for r.open.Len() > 0 && r.passed(rights, r.open.First().end) {
 		s := r.open.First()
-		s.stamp.Partial = s.stamp.Partial || rights.closed && !(rights.order.Timed() && r.axis.instant(s.end) <= r.reached)
+		filled := !rights.closed || rights.order.Timed() && r.axis.instant(s.end) <= r.reached
+		s.stamp.Partial = s.stamp.Partial || !filled
 		r.finish(s)
 	}
 	for r.ready.Len() > 0 {
