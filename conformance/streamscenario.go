@@ -49,8 +49,8 @@ func readInputs(nodes []node, defaultName string) ([]input, error) {
 		in := &inputs[i]
 		in.name = cmp.Or(n.text(rspt+"name"), defaultName)
 		var errs [3]error
-		in.source, errs[0] = cmp.Or(n.get(rspt+"content"), n).content("inline.trig")
-		in.options, errs[1] = readOptions(n, "name", "content", "heartbeat")
+		in.source, errs[0] = cmp.Or(n.get(rspt+"content"), n).content("inline." + cmp.Or(n.text(rspt+"syntax"), "trig"))
+		in.options, errs[1] = readOptions(n, "name", "content", "syntax", "heartbeat")
 		in.heartbeat, errs[2] = n.get(rspt + "heartbeat").instant()
 		if err := cmp.Or(errs[:]...); err != nil {
 			return nil, err
@@ -59,14 +59,18 @@ func readInputs(nodes []node, defaultName string) ([]input, error) {
 	return inputs, nil
 }
 
-// content returns the file that n names or, if n is a literal, its text after the manifest's prologue.
+// content returns the file that n names or, if n is a literal, its text. A query or TriG follows the manifest's prologue.
 func (n node) content(inlineName string) (source, error) {
 	switch n.term.Kind() {
 	case rdf.KindIRI:
 		return n.manifest.read(n.term.Value())
 	case rdf.KindLiteral:
 		s := source{file: inlineName, base: n.manifest.base}
-		for _, file := range n.manifest.values(rspt + "prologue") {
+		prologues := n.manifest.values(rspt + "prologue")
+		if !strings.HasSuffix(inlineName, ".rq") && !strings.HasSuffix(inlineName, ".trig") {
+			prologues = nil
+		}
+		for _, file := range prologues {
 			prologue, err := n.manifest.read(file.term.Value())
 			if err != nil {
 				return source{}, err
