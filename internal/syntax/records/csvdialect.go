@@ -188,7 +188,8 @@ func (r *csvReader) adopt(c candidate) error {
 	text, at := r.in.rest()[c.start:r.line.end], r.in.pos(c.start)
 	switch {
 	case slices.Contains(text, 0):
-		return r.place(faultf("save it as CSV in UTF-8", "the header has a zero byte, as a workbook or UTF-16 without a byte order mark has"), at)
+		return r.place(faultf("save it as CSV in UTF-8 or, if it is compressed, say --input-format csv.gz",
+			"the header has a zero byte, as a workbook, compressed data or UTF-16 without a byte order mark has"), at)
 	case !utf8.Valid(text):
 		return r.place(r.badByte(&r.line))
 	case bytes.HasPrefix(text, []byte(`{"`)) || bytes.HasPrefix(text, []byte(`[{`)):
