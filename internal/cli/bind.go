@@ -142,6 +142,9 @@ func (f *streamFlags) binding(in *network.Input, path, scope string, s selector)
 			tracks[i] = source.Framing.Tracks[0]
 		}
 	}
+	for _, track := range source.Framing.Tracks {
+		source.Framing.Named = append(source.Framing.Named, track[0])
+	}
 	source.Framing.Tracks = tracks
 	if in.Policy, source.DropLate, err = f.policy(s); err != nil {
 		return binding{}, err

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/fetch"
+	"github.com/rdfstream/rsp/internal/iri"
 	"github.com/rdfstream/rsp/internal/syntax"
 )
 
 // loadContexts returns what gives one document its remote JSON-LD contexts, or nil if none can be had.
-func (f *syntaxFlags) loadContexts() (func(url string) ([]byte, error), error) {
+func (f *syntaxFlags) loadContexts(base string) (func(url string) ([]byte, error), error) {
 	if len(f.contexts) == 0 && !f.fetch {
 		return nil, nil
 	}
@@ -25,7 +26,7 @@ func (f *syntaxFlags) loadContexts() (func(url string) ([]byte, error), error) {
 		if err != nil {
 			return nil, err
 		}
-		texts[arg[:at]] = text
+		texts[arg[:at]], texts[iri.Resolve(base, arg[:at])] = text, text
 	}
 	remote := fetch.Contexts{Client: http.DefaultClient}
 	if cache, err := os.UserCacheDir(); err == nil {

@@ -60,6 +60,11 @@ func set[T any](s selector, flag string, values []string, target *T, parse func(
 	}
 	value := values[len(values)-1]
 	parsed, err := parse(value)
+	if name, rest, named := strings.Cut(value, "="); err != nil && named {
+		if _, fault := parse(rest); fault == nil {
+			err = callError("no input is named "+diag.Quote(name), "use the name that binds it, or leave out the name to mean every input")
+		}
+	}
 	if err != nil {
 		return flagError(flag, value, err)
 	}

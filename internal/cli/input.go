@@ -50,7 +50,7 @@ type syntaxFlags struct {
 
 func (f *syntaxFlags) register(c *cobra.Command) {
 	flags := c.Flags()
-	flags.StringArrayVar(&f.format, "input-format", nil, "read input as `SYNTAX`: "+read.Names+"; records as "+read.RecordNames+" (default: by extension; for a pipe, trig or JSON)")
+	flags.StringArrayVar(&f.format, "input-format", nil, "read input as `SYNTAX`: "+read.Names+"; records as "+read.RecordNames+" (default: by extension; for a pipe, trig, or JSON if the program reads records)")
 	flags.StringArrayVar(&f.base, "base", nil, "resolve relative IRIs against `IRI` (default: the file's own URL)")
 	flags.StringArrayVar(&f.contexts, "context", nil, "supply a remote JSON-LD context as `URL=FILE`")
 	flags.BoolVar(&f.fetch, "fetch-contexts", false, "fetch other remote JSON-LD contexts over HTTP, and cache them")
@@ -95,7 +95,7 @@ func (f *syntaxFlags) file(path, scope string, s selector) (*inputFile, error) {
 		err = set(s, "base", f.base, &in.document.Base, parseBase)
 	}
 	if err == nil {
-		in.document.Context, err = f.loadContexts()
+		in.document.Context, err = f.loadContexts(in.document.Base)
 	}
 	return in, err
 }

@@ -46,9 +46,7 @@ func Gather(source streamio.Source, space Space, yield func(stream.Graph) error)
 	}
 	source.Framing.Tracks, source.Framing.AllPredicates = g.tracks, len(source.Framing.Tracks) == 0
 	framer := source.NewFramer(g.watchNames(yield))
-	if g.graphs {
-		framer.ExpectGraphs()
-	}
+	framer.ExpectGathered(g.graphs)
 	err := g.each(source.Document.File, func(name, records []byte, _ bool) error { return g.frame(decodeNode(name, records), framer) })
 	if err == nil {
 		err = g.settleStrays()

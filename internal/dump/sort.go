@@ -60,8 +60,14 @@ func (s *Sorter) Add(source streamio.Source) (streamio.Found, error) {
 	}
 	strict := source
 	strict.Framing.Static, strict.Framing.SkipUntimed, strict.SkipMalformed = nil, false, false
-	found, err := s.try(strict, streamio.Source.Read)
-	if _, isData := errors.AsType[*diag.Error](err); !isData {
+	found, err := s.try(strict, func(source streamio.Source, yield func(stream.Graph) error) (streamio.Found, error) {
+		found, err := source.Read(yield)
+		if err == nil && found.Scattered {
+			err = errScattered
+		}
+		return found, err
+	})
+	if _, isData := errors.AsType[*diag.Error](err); !isData && !errors.Is(err, errScattered) {
 		return found, err
 	}
 	found, err = s.try(source, func(source streamio.Source, yield func(stream.Graph) error) (streamio.Found, error) {
@@ -72,6 +78,8 @@ func (s *Sorter) Add(source streamio.Source) (streamio.Found, error) {
 	}
 	return found, err
 }
+
+var errScattered = errors.New("one pass may have misread the document")
 
 // reading starts a record's value.
 func (s *Sorter) reading() []byte { return appendNumbers(s.value[:0], int64(len(s.failed)-1)) }

@@ -3,6 +3,7 @@
 package fetch
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -57,7 +58,7 @@ func (c Contexts) Get(url string) ([]byte, error) {
 			Remedy: "save a copy, and supply that with --context URL=FILE",
 		}
 	}
-	if c.Cache != "" && expires.After(time.Now()) {
+	if c.Cache != "" && expires.After(time.Now()) && bytes.Contains(text, []byte(`"@context"`)) { // and not a server's excuse
 		_ = store(path, text, expires) // without a cache, the next run fetches it again
 	}
 	return text, nil

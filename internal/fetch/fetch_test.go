@@ -32,6 +32,8 @@ func serve(t *testing.T) (contexts fetch.Contexts, url string, requests *atomic.
 			body = "<html>"
 		case "/huge":
 			body = strings.Repeat(" ", fetch.MaxBytes) + context
+		case "/busy":
+			body = `{"error":"busy"}`
 		case "/absent":
 			w.WriteHeader(http.StatusNotFound)
 		}
@@ -51,6 +53,15 @@ func TestAContextIsCachedAsItsServerAllows(t *testing.T) {
 		}
 		assert.Equal(t, want, requests.Load(), path)
 	}
+}
+
+func TestAnAnswerThatIsNoContextIsNotCached(t *testing.T) {
+	contexts, url, requests := serve(t)
+	for range 2 {
+		_, err := contexts.Get(url + "/busy")
+		require.NoError(t, err)
+	}
+	assert.Equal(t, int32(2), requests.Load())
 }
 
 func TestFailuresNameTheirCause(t *testing.T) {

@@ -68,6 +68,8 @@ type Options struct {
 	// Whole makes one element of each message, or of the document, and unites its graphs.
 	Whole  bool
 	Tracks []Track
+	// Named are predicates, followed or not, under which integers are times.
+	Named []term.Key
 	// Zone applies to times without one. Unit is what integers count, on tracks that are not empty; 0 means milliseconds.
 	Zone *time.Location
 	Unit time.Duration
@@ -95,4 +97,6 @@ type Counts struct {
 	// Elsewhere is the number of graphs that only other predicates time, and Other one of those predicates.
 	Elsewhere int
 	Other     term.Key
+	// Scattered is set after a warning that reading the document as a whole may give other elements.
+	Scattered bool
 }

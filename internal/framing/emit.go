@@ -17,10 +17,11 @@ func (f *Framer) emit(about []statement) error {
 		return f.untimed(about)
 	}
 	// Where there are no named graphs, a subject's statements are its graph.
-	plain := !f.sawGraph && !u.hasGraph && len(about) > 1
+	plain := !f.sawGraph && !u.hasGraph() && len(about) > 1
 	graph := u.graph
 	if plain {
 		graph = about
+		f.noteSubject(about)
 	}
 	triples := f.kept(nil, graph)
 	for _, s := range u.stamps {
@@ -57,12 +58,15 @@ func (f *Framer) settleStamps(about []statement) error {
 		if s := &u.stamps[i]; !s.read {
 			found, err := f.search(s.track, u.name, slices.Concat(about, u.graph))
 			if err == nil && !found.read {
-				err = f.errorAt(s.objectPos, fmt.Sprintf("the path %s leads from %s to no time", f.tracks[s.track], show(u.name)), "check the path that --timestamp gives")
+				err = f.errorAt(s.objectPos, fmt.Sprintf("the path %s leads from %s to no time", f.tracks[s.track], Show(u.name)), "check the path that --timestamp gives")
 			}
 			if *s = found; err != nil {
 				return err
 			}
 		}
+	}
+	if err := f.checkGlance(); err != nil {
+		return err
 	}
 	f.inside = len(u.stamps) == 0
 	for track := range f.tracks {
@@ -77,8 +81,24 @@ func (f *Framer) settleStamps(about []statement) error {
 			u.stamps = append(u.stamps, found)
 		}
 	}
-	if f.inside = f.inside && len(u.stamps) > 0; f.options.AllPredicates && u.hasGraph {
+	if f.inside = f.inside && len(u.stamps) > 0; f.options.AllPredicates && u.hasGraph() {
 		return f.stampOthers(about)
+	}
+	return nil
+}
+
+// checkGlance refuses a timestamp after a graph that contradicts the time inside, if that may have been announced.
+func (f *Framer) checkGlance() error {
+	u := &f.unit
+	if !f.glances() || !u.hasGraph() || len(u.stamps) == 0 || slices.Contains(u.about[:u.pieces[0].about], u.stamps[0].statement) {
+		return nil
+	}
+	for _, s := range u.stamps {
+		if inner, err := f.search(s.track, "", u.graph); err == nil && inner.read && inner.reading.Interval != s.reading.Interval {
+			return f.errorAt(s.objectPos,
+				fmt.Sprintf("this time differs from the one inside graph %s, on line %d, and the element before was timed from inside", Show(u.name), inner.objectPos.Line),
+				"put the timestamp before its graph, or leave it out")
+		}
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -29,9 +28,12 @@ type Framer struct {
 	// named graph, and inside while its graphs have been timed from within.
 	messages, sawGraph, inside bool
 	// announced is set if the document has said that it has messages. Arrival times only make it seem to.
-	announced bool
+	announced, arrivals bool
 	// members holds the tree:members not yet read. It is nil unless the document has listed any.
-	members map[term.Key]bool
+	members  map[term.Key]bool
+	listedAt diag.Pos
+	// subjects counts the elements that were a subject's statements, and unlisted those that came before any member was listed.
+	subjects, unlisted int
 
 	unit       unit
 	predicates map[term.Key]*predicate
@@ -77,8 +79,9 @@ func New(options Options, yield func(*Element) error) *Framer {
 			t.parser.Unit = cmp.Or(options.Unit, time.Millisecond)
 		}
 		f.tracks = append(f.tracks, t)
-		f.messages = f.messages || slices.Contains(path, Arrival)
+		f.arrivals = f.arrivals || slices.Contains(path, Arrival)
 	}
+	f.messages = f.arrivals
 	f.rewind()
 	return f
 }
@@ -110,7 +113,7 @@ func (f *Framer) lookUp(b term.Bytes) *predicate {
 		p = &predicate{key: b.Key()}
 		p.keep = f.options.Keep == nil || f.options.Keep(p.key)
 		p.times = slices.ContainsFunc(f.tracks, func(t track) bool { return t.path[0] == p.key })
-		p.leads = strings.HasPrefix(p.key.Value(), owlTime) || slices.ContainsFunc(f.tracks, func(t track) bool { return slices.Contains(t.path, p.key) })
+		p.leads = Leads(p.key, convert(f.tracks, func(t track) Track { return t.path }))
 		f.predicates[p.key] = p
 	}
 	return p
@@ -121,16 +124,28 @@ func (f *Framer) OpenGraph(name term.Bytes, pos diag.Pos) error {
 	if f.tape.recording {
 		return f.record(&syntax.Quad{Graph: name, Pos: pos})
 	}
-	if name.View() != f.unit.name {
-		if err := f.begin(name, pos); err != nil {
-			return err
-		}
+	return f.enterGraph(name, pos, true)
+}
+
+// enterGraph starts a piece of a graph. opened says whether the syntax marks that.
+func (f *Framer) enterGraph(name term.Bytes, pos diag.Pos, opened bool) (err error) {
+	u := &f.unit
+	if name.View() != u.name || opened && u.hasGraph() && f.arrivals {
+		err = f.begin(name, pos)
+	} else {
+		err = f.splitPieces()
 	}
-	if !f.unit.hasGraph {
+	if err != nil {
+		return err
+	}
+	if !f.sawGraph {
+		f.noteFirstGraph(pos)
+	}
+	if !u.hasGraph() {
+		u.pos = pos
 		f.stampArrival(pos)
 	}
-	f.sawGraph = true
-	f.unit.enterGraph(pos)
+	u.pieces, u.inGraph = append(u.pieces, piece{len(u.about), len(u.graph), pos, opened}), true
 	return nil
 }
 
@@ -144,14 +159,17 @@ func (f *Framer) Quad(q *syntax.Quad) error {
 		return f.about(q, p)
 	}
 	if !u.inGraph || q.Graph.View() != u.name {
-		if err := f.OpenGraph(q.Graph, q.Pos); err != nil {
+		if err := f.enterGraph(q.Graph, q.Pos, false); err != nil {
 			return err
 		}
 	}
 	if !p.keep && !p.leads && len(u.stamps) == len(f.tracks) {
 		return nil
 	}
-	return f.add(&u.graph, q, p)
+	if err := f.add(&u.graph, q, p); err != nil || !p.leads || len(u.pieces) < 2 || len(u.graph) > maxGlance {
+		return err
+	}
+	return f.splitPieces() // as soon as the time shows it, so that a live input does not wait
 }
 
 func (f *Framer) about(q *syntax.Quad, p *predicate) error {
@@ -161,9 +179,14 @@ func (f *Framer) about(q *syntax.Quad, p *predicate) error {
 			return err
 		}
 	}
-	u.leaveGraph()
-	if p.key == treeMember {
-		f.noteMember(q.Object.Key())
+	u.inGraph = false
+	if p.key == TreeMember {
+		f.noteMember(q.Object.Key(), q.Pos)
+	}
+	if f.stampWith(p) != nil {
+		if err := f.splitPieces(); err != nil {
+			return err
+		}
 	}
 	if first := f.stampWith(p); first != nil {
 		if repeated, err := f.stampedAgain(q, *first); repeated || err != nil {
@@ -219,6 +242,7 @@ func (f *Framer) EndMessage() error {
 			return err
 		}
 	}
+	f.checkMembers()
 	err := f.stray(f.unit.about)
 	f.unit.reset(nil)
 	return err
@@ -235,14 +259,16 @@ func (f *Framer) Expected(each func(*Element)) {
 			each(f.timed(s))
 		}
 	}
-	for i := range f.tracks {
-		if f.inside && len(u.stamps) == 0 && len(u.graph) <= maxGlance {
-			if s, err := f.search(i, "", u.graph); s.read && err == nil {
-				each(f.timed(s))
-			}
+	for i := 0; i < len(f.tracks) && f.glances() && len(u.stamps) == 0 && len(u.graph) <= maxGlance; i++ {
+		if s, err := f.search(i, "", u.graph); s.read && err == nil {
+			each(f.timed(s))
 		}
 	}
 }
+
+// glances reports whether a time inside the graph that is being read counts before the graph ends. Anything
+// that contradicts it must then stop the run, or results would depend on where a read happened to end.
+func (f *Framer) glances() bool { return f.inside && f.options.Skip == nil }
 
 // maxGlance bounds the graphs that are searched for their time before they end, since that is done again and again.
 const maxGlance = 1000
@@ -254,7 +280,7 @@ func (f *Framer) Pause() error {
 			return err
 		}
 	}
-	if u := &f.unit; len(u.stamps) > 0 && (u.hasGraph || !f.sawGraph) || u.hasGraph && (f.inside || u.anonymous) {
+	if u := &f.unit; len(u.stamps) > 0 && (u.hasGraph() || !f.sawGraph && (f.subjects > 0 || len(u.about) > 1)) || u.hasGraph() && (f.inside || u.anonymous) {
 		return f.finish()
 	}
 	return nil

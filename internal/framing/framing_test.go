@@ -78,6 +78,13 @@ func TestFindsElements(t *testing.T) {
 		{"a graph in two parts", `:g {:s :a 1} :g AT T1. :g {:s :b 1}`, by(""), "g@1 (AT) {a b}"},
 		{"one name twice, timestamps first", `:g AT T1. :g {:s :a 1} :g :x 1; AT T2. :g {:s :b 1}`, by(""), "g@1 (AT) {a}; g@2 (AT x) {b}"},
 		{"one name twice, timestamps last", `:g {:s :a 1} :g AT T1. :g {:s :b 1} :g AT T2.`, by(""), "g@1 (AT) {a}; g@2 (AT) {b}"},
+		{"one name twice, in parts", `:g AT T1. :g {:s :a 1} :g :x 1. :g {:s :b 1} :g AT T2. :g {:s :c 1}`, by(""), "g@1 (AT x) {a b}; g@2 (AT) {c}"},
+		{"one name, two predicates first", `:g :p T1. :g {:s :a 1} :g :q T2. :g {:s :b 1} :g :p T3. :g {:s :c 1}`, by("p", "q"), "g@1 (p) {a}; g@2 (q) {b}; g@3 (p) {c}"},
+		{"one name, two predicates last", `:g {:s :a 1} :g :p T1. :g {:s :b 1} :g :q T2. :g {:s :c 1} :g :p T3.`, by("p", "q"), "g@1 (p) {a}; g@2 (q) {b}; g@3 (p) {c}"},
+		{"one name, one predicate not followed", `:g :q T1. :g {:s :a 1} :g :p T2. :g {:s :b 1} :g :q T3. :g {:s :c 1}`, by("p"), "g@2 (p) {b}"},
+		{"one name, times inside", `:g {:o :a 1; :at T1} :g {:o :b 1; :at T2} :g {:o :at T3; :c 1}`, by("at"), "g@1 (at) {a at}; g@2 (at) {b at}; g@3 (at) {at c}"},
+		{"one time inside two parts", `:g {:o :a 1; :at T1} :g {:o :b 1; :at T1}`, by("at"), "g@1 (at) {a at b at}"},
+		{"integers under a predicate not followed", `:g :p 1000. :g {} :h :q 2000. :h {}`, with(by("p"), func(o *Options) { o.Named = by("q").Tracks[0] }), "g@1 (p) {}"},
 		{"a repeated timestamp", `:g AT T1, T1. :g {:s :a 1} :g AT T1.`, by(""), "g@1 (AT) {a}"},
 		{"the only predicate", `:g :at T1. :g {:s :a 1} :h :at T2.`, by(""), "g@1 (at) {a}; h@2 (at) {}"},
 		{"prov among others", `:g :at T3; AT T1. :g {}`, by(""), "g@1 (AT at) {}"},
@@ -98,7 +105,7 @@ func TestFindsElements(t *testing.T) {
 		{"dropped predicates", `:g {:s :a 1; :b 1} :g AT T1. :h AT T2. :h {:s :a 1; :b 1}`, with(by(""), func(o *Options) {
 			o.Keep = func(p term.Key) bool { return p.Value() == "x:b" }
 		}), "g@1 () {b}; h@2 () {b}"},
-		{"arrival", `:g {:s :a 1} :h {:s :b 1}`, Options{Tracks: []Track{{Arrival}}, Now: func() timestamp.Instant { return 7e9 }}, "g@7 (AT) {a}; h@7 (AT) {b}"},
+		{"arrival", `:g {:s :a 1} :h {:s :b 1} :h {:s :c 1}`, Options{Tracks: []Track{{Arrival}}, Now: func() timestamp.Instant { return 7e9 }}, "g@7 (AT) {a}; h@7 (AT) {b}; h@7 (AT) {c}"},
 	} {
 		_, got, err := frame(c.text, c.options)
 		require.NoError(t, err, c.name)
@@ -123,6 +130,7 @@ func TestRefusals(t *testing.T) {
 		{`:g AT T1. :g {} :g AT T2.`, by(""), `has a second prov:generatedAtTime`},
 		{`:o :a 1. :o :at T1. :o :a 2. :o :at T2.`, by("at"), `has a second <x:at>`},
 		{`:g {:o :at T1. :p :at T2}`, by("at"), `one element has two times`},
+		{`:g {:o :at T1} :h {:o :at T3} :h :at T2.`, by("at"), `differs from the one inside graph <x:h>`},
 		{`:o :r [:v 1].`, by("r/at"), `leads from <x:o> to no time`},
 		{`VERSION "1.2-messages" :o :at T1. MESSAGE :o :a 1.`, by("at"), `this message or document has no <x:at>`},
 	} {
@@ -146,6 +154,36 @@ func TestWarnsOnceOfEachSlip(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, warnings, 2)
 	assert.Contains(t, warnings[1], "--time-unit s")
+}
+
+func TestWarnsOfElementsThatTheRestPutsInDoubt(t *testing.T) {
+	for text, want := range map[string]string{
+		`:o :at T1; :r _:u. _:u :v 1. :p :at T2; :r _:u.`: "<x:p> has no statement about _:u",
+		`:m :at T1. :x :at T2. :feed tree:member :m.`:     "the members are listed only here",
+		`:g :at T1; :x 1. :h :at T2. :h {}`:               "this is the first named graph",
+		`:o :at T1; :r [], _:u. _:u :v 1.`:                "",
+		`:m :at T1. :n :at T2. :feed tree:member :m, :n.`: "",
+		`:g :at T1. :h :at T2. :h {}`:                     "",
+	} {
+		var got string
+		_, _, err := frame(text, with(by("at"), func(o *Options) { o.SkipUntimed, o.Warn = true, func(w *diag.Error) { got += w.Cause } }))
+		require.NoError(t, err, text)
+		assert.Equal(t, want == "", got == "", text)
+		assert.Contains(t, got, want, text)
+	}
+}
+
+func TestAPauseAfterTheFirstTimestampEndsNothing(t *testing.T) {
+	var graphs []int
+	f := New(by("at"), func(e *Element) error {
+		graphs = append(graphs, len(e.Graph))
+		return nil
+	})
+	for _, text := range []string{`:g :at T1.`, `:g {:s :a 1}`} {
+		require.NoError(t, turtle.Read(strings.NewReader(prologue+times.Replace(text)), turtle.TriG, syntax.Document{}, f))
+		require.NoError(t, f.Pause())
+	}
+	assert.Equal(t, []int{1}, graphs)
 }
 
 func TestTimeIsKnownBeforeTheElementEnds(t *testing.T) {

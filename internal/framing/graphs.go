@@ -9,14 +9,10 @@ import (
 
 // What a caller needs that gathers the statements of each element before it passes them to a framer.
 
-// The predicates by which a Linked Data Event Stream lists its members and names their timestamp predicate.
-var (
-	TreeMember    = treeMember
-	TimestampPath = timestampPath
-)
-
-// ExpectGraphs says that the document has named graphs, though none may have come yet.
-func (f *Framer) ExpectGraphs() { f.sawGraph = true }
+// ExpectGathered says that each element comes with all its statements, and whether the document has named graphs.
+func (f *Framer) ExpectGathered(graphs bool) {
+	f.sawGraph, f.Scattered = graphs, true // there is nothing further to warn of
+}
 
 // TimedInside reports whether the element that is being yielded had its time in its graph.
 func (f *Framer) TimedInside() bool { return f.inside }

@@ -32,7 +32,7 @@ func (f *Framer) infer() (term.Key, error) {
 	if !f.mayBeWhole() {
 		candidates, pos = f.firstTimed(about)
 	}
-	declared := slices.IndexFunc(about, func(s statement) bool { return s.predicate.key == timestampPath && s.object.Tag() == term.IRI })
+	declared := slices.IndexFunc(about, func(s statement) bool { return s.predicate.key == TimestampPath && s.object.Tag() == term.IRI })
 	hasProv := slices.ContainsFunc(about, func(s statement) bool { return s.predicate.key == term.GeneratedAtTime })
 	switch {
 	case declared >= 0:
@@ -73,7 +73,7 @@ func (f *Framer) noTimestamp(seen []term.Key) error {
 	if first := slices.IndexFunc(events, func(e event) bool { return e.graph != "" }); f.mayBeWhole() {
 		cause = "this message or document has no timestamp"
 	} else if first >= 0 {
-		cause, pos = fmt.Sprintf("graph %s has no timestamp", show(events[first].graph)), events[first].pos
+		cause, pos = fmt.Sprintf("graph %s has no timestamp", Show(events[first].graph)), events[first].pos
 		remedy += "; if the file is a dump, with its timestamps elsewhere, make it a stream with rsp sort"
 	}
 	return f.errorAt(pos, cause, remedy)
@@ -81,5 +81,5 @@ func (f *Framer) noTimestamp(seen []term.Key) error {
 
 func list(keys []term.Key) string {
 	const most = 8
-	return strings.Join(convert(keys[:min(len(keys), most)], show), ", ")
+	return strings.Join(convert(keys[:min(len(keys), most)], Show), ", ")
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/syntax/write"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/rdf"
 	"github.com/rdfstream/rsp/timestamp"
@@ -102,7 +101,7 @@ func (f *Framer) search(track int, subject term.Key, statements []statement) (st
 }
 
 func (t track) String() string {
-	return strings.Join(convert(t.path, show), "/")
+	return strings.Join(convert(t.path, Show), "/")
 }
 
 // resolve reads a stamp's time, which statements may describe.
@@ -124,7 +123,7 @@ func (f *Framer) resolve(s *stamp, statements []statement) error {
 	s.reading, s.read = reading, true
 	if reading.Slip != "" && !f.warned[reading.Slip] {
 		f.warn(reading.Slip, f.errorAt(s.objectPos,
-			fmt.Sprintf("read %s as %s: %s", show(s.object), reading.Interval, reading.Slip), "others like it are read in the same way"))
+			fmt.Sprintf("read %s as %s: %s", describeTime(s.object), reading.Interval, reading.Slip), "others like it are read in the same way"))
 	}
 	if reading.Integer && f.options.Unit == 0 && LooksLikeSeconds(reading.Begin) && !f.warned["seconds"] {
 		f.warn("seconds", f.errorAt(s.objectPos,
@@ -132,6 +131,13 @@ func (f *Framer) resolve(s *stamp, statements []statement) error {
 			"if it is, pass --time-unit s"))
 	}
 	return nil
+}
+
+func describeTime(object term.Key) string {
+	if object.Tag() == term.Blank {
+		return "this time"
+	}
+	return Show(object)
 }
 
 func (f *Framer) parser(track int) timestamp.Parser {
@@ -177,21 +183,13 @@ func (f *Framer) timePredicates(subject term.Key, statements []statement) []term
 	return found
 }
 
-var wellKnown = write.NewPrefixes(term.WellKnown())
-
-// show writes a term for a message. A blank node loses the scope that its reader gave it.
-func show(key term.Key) string {
-	switch key.Tag() {
-	case term.IRI:
-		return wellKnown.IRI(key.Value())
-	case term.Blank:
-		if _, label, ok := strings.Cut(key.Value(), "_"); ok {
-			return "_:" + label
+// timesOfName returns the predicates among some default-graph statements that time the unit's name, followed or not.
+func (f *Framer) timesOfName(about []statement) []term.Key {
+	found := f.timePredicates(f.unit.name, about)
+	for _, s := range about {
+		if s.subject == f.unit.name && (s.predicate.times || slices.Contains(f.options.Named, s.predicate.key)) {
+			found = append(found, s.predicate.key)
 		}
-		return "[]"
-	case Arrival.Tag():
-		return string(key)
-	default:
-		return diag.Quote(key.Value())
 	}
+	return found
 }

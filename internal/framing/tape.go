@@ -61,7 +61,7 @@ func (f *Framer) record(q *syntax.Quad) error {
 	if f.mayBeWhole() || f.mayBeDiscarded() {
 		return nil
 	}
-	shown := e.graph == "" && (e.Predicate == term.GeneratedAtTime || e.Predicate == timestampPath)
+	shown := e.graph == "" && (e.Predicate == term.GeneratedAtTime || e.Predicate == TimestampPath)
 	if previous != "" && previous != t.latest {
 		shown = !f.lenient() || t.graphs > maxSearchedGraphs || len(f.timePredicates(previous, t.statements(true))) > 0
 	}
@@ -125,7 +125,7 @@ func (f *Framer) gather(events []event) {
 	u := &f.unit
 	f.tape.messages++
 	u.name = term.Make(term.Blank, f.options.Scope+"m"+strconv.Itoa(f.tape.messages))
-	u.pos, u.hasGraph, u.anonymous = events[0].pos, true, true
+	u.pos, u.pieces, u.anonymous = events[0].pos, append(u.pieces, piece{}), true
 	for _, e := range events {
 		if e.Predicate != "" {
 			u.graph = append(u.graph, statement{e.Subject, e.Object, f.predicate(term.Bytes(e.Predicate)), e.pos, e.objectPos})

@@ -1,11 +1,9 @@
 package framing
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
 )
 
@@ -18,100 +16,27 @@ type unit struct {
 	about   []statement
 	carried int // of about, how many the previous unit left
 	graph   []statement
+	pieces  []piece // of the graph
 	// anonymous is set for a whole message, and afterMembers if tree:members had been listed before the unit began.
 	anonymous, afterMembers bool
-	hasGraph, inGraph       bool
+	inGraph                 bool
 	bytes                   int
 	mistake                 error // for which the unit will be skipped
 
-	// turn is where a second element of the same name would start: the first
-	// switch between the graph and the default graph after both were seen.
-	turn   struct{ about, graph int }
-	turned bool
-	// regraphed is set if the turn was into the graph, so the second element has one.
-	regraphed bool
-	twin      *twin
-}
-
-// A twin is the unit before, if that had the same name.
-type twin struct {
-	stamp
-	hadGraph bool
+	twin *twin
 }
 
 func (u *unit) reset(left []statement) {
-	*u = unit{stamps: u.stamps[:0], about: append(u.about[:0], left...), carried: len(left), graph: u.graph[:0]}
+	*u = unit{stamps: u.stamps[:0], about: append(u.about[:0], left...), carried: len(left), graph: u.graph[:0], pieces: u.pieces[:0]}
 }
 
-func (u *unit) enterGraph(pos diag.Pos) {
-	if !u.inGraph {
-		u.noteTurn()
-	}
-	if !u.hasGraph {
-		u.pos = pos
-	}
-	u.hasGraph, u.inGraph = true, true
-}
-
-func (u *unit) leaveGraph() {
-	if u.inGraph {
-		u.noteTurn()
-	}
-	u.inGraph = false
-}
-
-func (u *unit) noteTurn() {
-	if !u.turned && u.hasGraph && len(u.stamps) > 0 {
-		u.turned, u.turn.about, u.turn.graph, u.regraphed = true, len(u.about), len(u.graph), !u.inGraph
-	}
-}
-
-// stampedAgain handles a second timestamp with one predicate for the unit's
-// name. Unless it only repeats the first, it starts another element.
-func (f *Framer) stampedAgain(q *syntax.Quad, first stamp) (repeated bool, err error) {
-	u := &f.unit
-	if !u.turned {
-		if first.object == q.Object.View() {
-			return true, nil
-		}
-		var known bool
-		if u.turn.about, known = u.secondStart(first, q.Pos); !known {
-			return false, f.spoil(f.twoTimes(u.name, first, q.ObjectPos))
-		}
-	}
-	about, graph := slices.Clone(u.about[u.turn.about:]), slices.Clone(u.graph[u.turn.graph:])
-	name, had, has := u.name, u.hasGraph, u.regraphed
-	u.about, u.graph = u.about[:u.turn.about], u.graph[:u.turn.graph]
-	if err := f.finish(); err != nil {
-		return false, err
-	}
-	u.name, u.pos, u.about, u.graph = name, q.Pos, append(u.about, about...), graph
-	u.hasGraph, u.twin = has, &twin{first, had}
-	return false, nil
-}
-
-// secondStart returns where the statements of a second element begin, in a unit
-// with no graph: where its subject is written again, at pos. Where each
-// statement writes the subject, that is known only if timestamps come first.
-func (u *unit) secondStart(first stamp, pos diag.Pos) (start int, known bool) {
-	if u.hasGraph || first.pos == pos {
-		return 0, false
-	}
-	if start = slices.IndexFunc(u.about, func(s statement) bool { return s.pos == pos }); start >= 0 {
-		return start, true
-	}
-	opening := u.about[slices.IndexFunc(u.about, func(s statement) bool { return s.subject == u.name })]
-	return len(u.about), opening.pos == first.pos
-}
-
-func (f *Framer) twoTimes(name term.Key, first stamp, pos diag.Pos) error {
-	return f.errorAt(pos,
-		fmt.Sprintf("%s has a second %s, after the one on line %d", show(name), show(first.predicate.key), first.objectPos.Line),
-		"give an element one time for each predicate, or give each element a name of its own")
-}
+func (u *unit) hasGraph() bool { return len(u.pieces) > 0 }
 
 // finish yields the unit's elements, and starts the next unit with the statements that were not about this one.
 func (f *Framer) finish() error {
+	if err := f.splitPieces(); err != nil {
+		return err
+	}
 	u := &f.unit
 	about, left, unclaimed := u.claim()
 	if err := f.stray(left[:unclaimed]); err != nil {
@@ -123,9 +48,9 @@ func (f *Framer) finish() error {
 		err = f.stray(about)
 	case u.mistake != nil:
 		err = f.reject(u.mistake, u.name, about, u.graph)
-	case u.twin == nil || u.twin.hadGraph == u.hasGraph:
+	case u.twin == nil || u.twin.hadGraph == u.hasGraph():
 		err = f.emit(about)
-	case u.hasGraph || u.stamps[0].object != u.twin.object:
+	case u.hasGraph() || u.stamps[0].object != u.twin.object:
 		err = f.reject(f.twoTimes(u.name, u.twin.stamp, u.stamps[0].objectPos), u.name, about, u.graph)
 	} // or else the timestamp was written both before and after the graph
 	if err == nil {

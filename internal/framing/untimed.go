@@ -23,7 +23,7 @@ func (f *Framer) stray(statements []statement) error {
 	}
 	s := statements[0]
 	mistake := f.errorAt(s.pos,
-		fmt.Sprintf("the statement %s %s … belongs to no element", show(s.subject), show(s.predicate.key)),
+		fmt.Sprintf("the statement %s %s … belongs to no element", Show(s.subject), Show(s.predicate.key)),
 		untimedRemedy+"; if the file is a dump, in which the statements of an element stand apart, make it a stream with rsp sort")
 	return f.reject(mistake, "", nil, statements)
 }
@@ -31,7 +31,7 @@ func (f *Framer) stray(statements []statement) error {
 // untimed deals with a graph that no track times.
 func (f *Framer) untimed(about []statement) error {
 	u := &f.unit
-	if others := f.timePredicates(u.name, about); len(others) > 0 {
+	if others := f.timesOfName(about); len(others) > 0 {
 		f.Elsewhere, f.Other = f.Elsewhere+1, others[0]
 		return nil
 	}
@@ -47,7 +47,7 @@ func (f *Framer) noStamp() error {
 		return f.errorAt(u.pos, fmt.Sprintf("this message or document has no %s", f.tracks[0]),
 			"name the predicate that gives its time with --timestamp, "+untimedRemedy)
 	}
-	return f.errorAt(u.pos, fmt.Sprintf("graph %s has no timestamp", show(u.name)), fmt.Sprintf(
+	return f.errorAt(u.pos, fmt.Sprintf("graph %s has no timestamp", Show(u.name)), fmt.Sprintf(
 		"put a %s statement about it just before or after it, %s; if the file is a dump, with its timestamps elsewhere, make it a stream with rsp sort",
 		f.tracks[0], untimedRemedy))
 }

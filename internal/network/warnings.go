@@ -113,7 +113,7 @@ func (s *Statement) aggregateTraps() []*diag.Error {
 		if !a.Distinct && !slices.Contains([]string{"MIN", "MAX", "SAMPLE"}, a.Name) {
 			warnings = append(warnings, s.network.errorAt(a.Pos,
 				a.Name+" counted a triple once although several elements carried it, since a window's graph is a set",
-				"to count it for each element, put the pattern inside GRAPH ?g { }"))
+				"to count it for each element, put the pattern inside GRAPH ?g { }, and give each element a name of its own"))
 		}
 	}
 	for _, a := range s.answerer.Observed.OverNothing() {

@@ -39,6 +39,7 @@ type Sequence struct {
 	frontier timestamp.Instant
 	reached  timestamp.Instant // the latest time released or promised
 	newest   timestamp.Instant // the latest beginning accepted
+	before   timestamp.Instant // what newest was before that
 	promised timestamp.Instant // by the latest heartbeat
 	slack    queue[timestamp.Instant]
 	held     queue[waiting]
@@ -52,7 +53,7 @@ type waiting struct {
 
 // New returns a sequence that passes each element to release.
 func New(policy Policy, release func(*framing.Element)) *Sequence {
-	s := &Sequence{policy: policy, release: release, frontier: timestamp.Min, reached: timestamp.Min, newest: timestamp.Min, promised: timestamp.Min}
+	s := &Sequence{policy: policy, release: release, frontier: timestamp.Min, reached: timestamp.Min, newest: timestamp.Min, before: timestamp.Min, promised: timestamp.Min}
 	s.slack.compare = cmp.Compare[timestamp.Instant]
 	s.held.compare = func(a, b waiting) int {
 		return cmp.Or(cmp.Compare(a.element.Time.End, b.element.Time.End), cmp.Compare(a.arrival, b.arrival))
@@ -88,7 +89,9 @@ func (s *Sequence) Push(e *framing.Element) *diag.Error {
 	if err := s.check(e); err != nil {
 		return err
 	}
-	s.newest = max(s.newest, e.Time.Begin)
+	if e.Time.Begin > s.newest {
+		s.before, s.newest = s.newest, e.Time.Begin
+	}
 	frontier := s.newest.Add(-s.policy.Lateness)
 	if s.policy.Slack > 0 {
 		passed := timestamp.Min
@@ -168,6 +171,16 @@ func (s *Sequence) late(e *framing.Element, earlier timestamp.Interval) *diag.Er
 	return &diag.Error{
 		Pos:    e.Pos,
 		Cause:  fmt.Sprintf("the element at %s is late: the stream had already reached %s", e.Format(e.Time), e.Format(earlier)),
-		Remedy: "allow for disorder with " + allow + " or --slack N, skip late elements with --on-late drop, or put the file in order with rsp sort",
+		Remedy: JumpAdvice(s.before, s.newest, e.Time.End) + "allow for disorder with " + allow + " or --slack N, skip late elements with --on-late drop, or put the file in order with rsp sort",
 	}
+}
+
+// JumpAdvice starts the remedy for a late time if the fault seems to lie with the newest instead: when
+// that alone is over a year ahead, and the late one follows on the newest before it. Otherwise it is empty.
+func JumpAdvice(before, newest, late timestamp.Instant) string {
+	const year = 365 * 24 * time.Hour
+	if before == timestamp.Min || late < before || newest <= late.Add(year) {
+		return ""
+	}
+	return "if " + newest.String() + " is the wrong date, leave out its element with --max-jump 365d --on-late drop; otherwise "
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/order"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
 	"github.com/rdfstream/rsp/timestamp"
@@ -53,6 +54,7 @@ type Tally struct {
 
 	checker *partialorder.Checker
 	newest  timestamp.Instant
+	before  timestamp.Instant // what newest was before that
 	tie     bool
 	// The least gap between neighbours, and the greatest divisor of all gaps.
 	least, divisor time.Duration
@@ -63,9 +65,9 @@ func (c *Census) Add(e *framing.Element) {
 	c.Elements++
 	at := slices.IndexFunc(c.Tallies, func(t *Tally) bool { return t.Predicate == e.Predicate })
 	if at < 0 {
-		order := OrderOf(c.Orders, e.Predicate)
+		by := OrderOf(c.Orders, e.Predicate)
 		at = len(c.Tallies)
-		c.Tallies = append(c.Tallies, &Tally{Predicate: e.Predicate, Order: order, Span: e.Time, checker: partialorder.NewChecker(order), newest: e.Time.Begin})
+		c.Tallies = append(c.Tallies, &Tally{Predicate: e.Predicate, Order: by, Span: e.Time, checker: partialorder.NewChecker(by), newest: e.Time.Begin, before: timestamp.Min})
 	}
 	if c.Tallies[at].add(c.File, e); !c.OrderOnly {
 		c.name(e)
@@ -76,11 +78,12 @@ func (t *Tally) add(file string, e *framing.Element) {
 	if earlier, ok := t.checker.Admit(e.Time); !ok {
 		if t.Late++; t.FirstLate == nil {
 			t.FirstLate = Late(file, e, earlier)
+			t.FirstLate.Remedy = order.JumpAdvice(t.before, t.newest, e.Time.End) + t.FirstLate.Remedy
 		}
 		t.Lateness = max(t.Lateness, t.newest.Time().Sub(e.Time.End.Time()))
 	}
 	if gap := e.Time.Begin.Time().Sub(t.newest.Time()); gap > 0 {
-		if t.least == 0 || gap < t.least {
+		if t.before = t.newest; t.least == 0 || gap < t.least {
 			t.least = gap
 		}
 		for gap != 0 {

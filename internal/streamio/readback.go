@@ -30,6 +30,8 @@ type readBack struct {
 	staticPredicates map[term.Key]bool
 	// reused is a name that two neighbours with different graphs have.
 	reused term.Key
+	// reusedEmpty is set if N-Quads has had to leave out the empty graph of one of two such neighbours.
+	reusedEmpty bool
 }
 
 func (o *Output) note(g stream.Graph, content *syntax.Element) {
@@ -38,6 +40,9 @@ func (o *Output) note(g stream.Graph, content *syntax.Element) {
 	}
 	if o.reused == "" && content.Name == o.previous.Name && !stream.SameSet(content.Graph, o.previous.Graph) {
 		o.reused = content.Name
+	}
+	if o.syntax == NQuads && content.Name == o.previous.Name && (len(content.Graph) == 0) != (len(o.previous.Graph) == 0) {
+		o.reusedEmpty = true
 	}
 	if o.syntax == NQuads && len(content.Graph) == 0 { // which leaves no trace of the graph
 		o.unclear = o.unclear || len(g) > 1 || g[0].Predicate != o.leads[0] || !o.sawAny && g[0].Predicate != term.GeneratedAtTime
@@ -131,6 +136,12 @@ func (o *Output) Doubts() []*diag.Error {
 		doubts = append(doubts, &diag.Error{
 			Cause:  "the output gives the name " + framing.Show(o.reused) + " to different graphs",
 			Remedy: "rsp validate finds all such names, and rsp run takes each graph as an element",
+		})
+	}
+	if o.reusedEmpty {
+		doubts = append(doubts, &diag.Error{
+			Cause:  "N-Quads cannot show an empty graph beside another of the same name, so the output would be refused as one graph with two times",
+			Remedy: "write trig or jsonld",
 		})
 	}
 	if o.annotatedEmpty {

@@ -22,6 +22,7 @@ type contexts struct {
 	initial *context
 	none    *context // has not even a base, so it leaves expanded JSON-LD as it is
 
+	loader *loader
 	cache  map[extension]*context
 	weight int // of the cache, roughly in bytes
 	// latest saves hashing the text when every document has the same context.
@@ -35,8 +36,10 @@ type extension struct {
 }
 
 func newContexts(doc syntax.Document) *contexts {
-	options := &ld.JsonLdOptions{Base: doc.Base, ProcessingMode: ld.JsonLd_1_1, DocumentLoader: &loader{fetch: doc.Context}}
+	remote := &loader{fetch: doc.Context}
+	options := &ld.JsonLdOptions{Base: doc.Base, ProcessingMode: ld.JsonLd_1_1, DocumentLoader: remote}
 	return &contexts{
+		loader:  remote,
 		file:    doc.File,
 		options: options,
 		initial: newContext(ld.NewContext(nil, options)),

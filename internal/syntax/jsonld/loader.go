@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/piprate/json-gold/ld"
 
@@ -20,6 +21,8 @@ const maxRemoteContexts = 100
 type loader struct {
 	fetch  func(url string) ([]byte, error)
 	loaded map[string]any // the value of each document's "@context"
+	// failed is set once a context could not be had, which is no fault of the text that names it.
+	failed bool
 }
 
 // LoadDocument implements [ld.DocumentLoader]. Its errors are [*diag.Error]s,
@@ -72,6 +75,7 @@ func (l *loader) load(url string) (any, error) {
 	}
 	text, err := l.text(url)
 	if err != nil {
+		l.failed = true
 		return nil, err
 	}
 	t, err := parseContext(text, url, diag.Pos{})
@@ -102,6 +106,9 @@ func (l *loader) text(url string) ([]byte, error) {
 	text, err := []byte(nil), fs.ErrNotExist
 	if l.fetch != nil {
 		text, err = l.fetch(url)
+	}
+	if errors.Is(err, fs.ErrNotExist) && strings.HasPrefix(url, "file:") {
+		return nil, &diag.Error{Cause: fmt.Sprintf("the context %s is not supplied", shown), Remedy: "supply it with --context NAME=FILE, where NAME is what the document calls it"}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, &diag.Error{Cause: fmt.Sprintf("the remote context %s is not supplied", shown), Remedy: remedy}
