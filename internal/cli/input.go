@@ -79,7 +79,7 @@ func (f *syntaxFlags) file(path, scope string, s selector) (*inputFile, error) {
 	names := read.Names
 	if s.records {
 		if names = read.RecordNames; !known {
-			in.format, _ = in.format.Override(read.JSONRecords.String())
+			in.format, _ = in.format.Override("jsonl")
 		}
 	}
 	if !known && !in.live() && path != standardInput && len(s.all(f.format)) == 0 {
