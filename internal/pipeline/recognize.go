@@ -46,6 +46,10 @@ func (s *scope) recognize(b *sparql.Recognize) {
 		s.Doubts = append(s.Doubts, s.errorAt(b.Pattern.Pos, "the pattern can match no rows at all, and each such empty match gives a row too",
 			"require a row, as with + in place of *, or filter on a measure COUNT(*)"))
 	}
+	if b.Quiet > 0 && b.Within == 0 && endsGreedily(b.Pattern) {
+		s.Doubts = append(s.Doubts, s.errorAt(b.Pattern.Pos, "the pattern ends in a greedy quantifier, so while the input is open, a partition that falls silent is never reported",
+			"delete that quantifier, or give the pattern a WITHIN of its own before NOT FOLLOWED BY"))
+	}
 	sink, err := recognize.New(s.Box, spec)
 	if s.err == nil {
 		s.err = err
@@ -77,6 +81,17 @@ func mayBeEmpty(p *sparql.RowPattern) bool {
 		return slices.ContainsFunc(p.Parts, mayBeEmpty)
 	default:
 		return p.Max != 0 && p.Min == 0 || !slices.ContainsFunc(p.Parts, func(part *sparql.RowPattern) bool { return !mayBeEmpty(part) })
+	}
+}
+
+func endsGreedily(p *sparql.RowPattern) bool {
+	switch {
+	case p.Symbol != "":
+		return false
+	case p.Choice:
+		return slices.ContainsFunc(p.Parts, endsGreedily)
+	default:
+		return p.Max != p.Min && !p.Reluctant || endsGreedily(p.Parts[len(p.Parts)-1])
 	}
 }
 

@@ -50,7 +50,7 @@ func (m *matcher) await(p *partition, match pending) error {
 	if p.pending = slices.Insert(p.pending, i, match); match.notes != nil && len(p.pending) > MaxPartial {
 		return m.tooMany()
 	}
-	return m.Hold(1 + match.notes.kept())
+	return advise(m.Hold(1 + match.notes.kept()))
 }
 
 // cancel drops the pending matches that a new row follows. If the condition does not depend on the match, one test decides for all.

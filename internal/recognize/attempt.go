@@ -2,6 +2,7 @@ package recognize
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -50,7 +51,7 @@ func (m *matcher) search(p *partition, at int64) error {
 	apart := m.Overlap || m.Within > 0
 	m.next = m.next[:0]
 	m.separate()
-	covered := false
+	covered, overlapping := false, 0
 	for _, c := range p.cohorts {
 		if c.members == 0 {
 			continue
@@ -62,8 +63,11 @@ func (m *matcher) search(p *partition, at int64) error {
 		clear(c.threads)
 		if c.threads = append(c.threads[:0], moved...); accepted {
 			m.accept(p, c, at, at+1)
-			covered = !m.Overlap
+			covered, overlapping = !m.Overlap, overlapping+c.members
 		}
+	}
+	if overlapping > MaxPartial { // each is traced alone, so their cost is the square of their number
+		return m.Error(fmt.Sprintf("%s passes the limit of %d matches that overlap on one row", m.Name, MaxPartial), "add or shorten WITHIN, or use AFTER MATCH SKIP PAST LAST ROW")
 	}
 	if !covered {
 		if err := m.begin(p, at, apart); err != nil {

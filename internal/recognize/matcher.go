@@ -2,9 +2,12 @@ package recognize
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/box"
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/timestamp"
 )
@@ -19,6 +22,7 @@ type matcher struct {
 	results       []result
 	traced        []thread
 	spans         []span
+	fetched       int64
 	spare         []*partition
 }
 
@@ -39,13 +43,14 @@ func New(b *box.Box, spec Spec) (box.Sink, error) {
 func (m *matcher) Push(r row.Row) error {
 	g, err := m.groups.Of(&r)
 	if err != nil {
-		return err
+		return advise(err)
 	}
 	if g.State == nil {
 		m.emptyPartition().open(g)
 	}
 	p := g.State
 	at := p.end()
+	m.fetched = p.fetch()
 	p.rows = append(p.rows, heldRow{Row: r})
 	m.cancel(p, at)
 	if err := m.search(p, at); err != nil {
@@ -130,12 +135,13 @@ func (m *matcher) settle(p *partition) error {
 		m.rest(p)
 		return nil
 	}
-	held, least := len(p.rows), int64(none)
+	held, err := m.size(p)
+	if err != nil {
+		return err
+	}
+	least := int64(none)
 	for _, c := range p.cohorts {
-		held, least = held+len(c.threads), earlier(least, c.least)
-		for i := range c.threads {
-			held += c.threads[i].notes.kept()
-		}
+		least = earlier(least, c.least)
 	}
 	if len(p.claims) > 0 {
 		least = p.claims[0]
@@ -155,7 +161,31 @@ func (m *matcher) settle(p *partition) error {
 		m.timers.set(p, &p.timer, due)
 	}
 	held, p.held = held-p.held, held
-	return m.Hold(held)
+	return advise(m.Hold(held))
+}
+
+// size counts a partition's rows, threads and kept values, unless those pass a limit.
+func (m *matcher) size(p *partition) (int, error) {
+	threads, kept, most := 0, 0, 0
+	for _, c := range p.cohorts {
+		for i := range c.threads {
+			n := c.threads[i].notes.kept()
+			threads, kept, most = threads+1, kept+n, max(most, n)
+		}
+	}
+	if most > maxKept || kept > maxKeptInAll {
+		return 0, m.Error(fmt.Sprintf("DEFINE passes the limit of %d values kept for one partial match, or %d for one partition", maxKept, maxKeptInAll),
+			"add or shorten WITHIN, or move MEDIAN, PERCENTILE, GROUP_CONCAT and DISTINCT to MEASURES")
+	}
+	return len(p.rows) + threads + kept, nil
+}
+
+// advise gives the error of [box.Box.Hold] a remedy that suits this box.
+func advise(err error) error {
+	if full, ok := errors.AsType[*diag.Error](err); ok {
+		full.Remedy = "add or shorten WITHIN so that time frees state, use fewer partitions, or raise --state-limit"
+	}
+	return err
 }
 
 func (m *matcher) emit() error {

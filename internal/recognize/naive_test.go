@@ -127,13 +127,13 @@ var conditions = []struct {
 
 // A query is a random MATCH_RECOGNIZE.
 type query struct {
-	pattern       *regex
-	symbols       []byte
-	condition     map[byte]int
-	reads         map[byte]byte
-	overlap       bool
-	within, quiet int
-	absent        byte
+	pattern           *regex
+	symbols, measured []byte
+	condition         map[byte]int
+	reads             map[byte]byte
+	overlap           bool
+	within, quiet     int
+	absent            byte
 }
 
 func drawQuery(t *rapid.T) *query {
@@ -145,6 +145,7 @@ func drawQuery(t *rapid.T) *query {
 		q.absent = rapid.SampledFrom([]byte("DA")).Draw(t, "absent")
 	}
 	q.symbols = slices.DeleteFunc([]byte("ABCD"), func(s byte) bool { return s != q.absent && !strings.Contains(q.pattern.String(), string(s)) })
+	q.measured = slices.DeleteFunc(slices.Clone(q.symbols), func(s byte) bool { return !strings.Contains(q.pattern.String(), string(s)) })
 	choices := rapid.SampledFrom([]int{4, len(conditions)}).Draw(t, "choices")
 	for _, s := range q.symbols {
 		q.condition[s], q.reads[s] = rapid.IntRange(0, 999).Draw(t, "condition")%choices, rapid.SampledFrom(q.symbols).Draw(t, "reads")
@@ -156,7 +157,9 @@ func (q *query) String() string {
 	text := "PARTITION BY ?k MEASURES (COUNT(*) AS ?n)"
 	var definitions []string
 	for _, s := range q.symbols {
-		text += strings.ReplaceAll(" (COUNT(@.*) AS ?n@) (SUM(@.TIMESTAMP()) AS ?t@) (LAST(@.?x, 1) AS ?l@) (PREV(FIRST(@.?x)) AS ?p@)", "@", string(s))
+		if slices.Contains(q.measured, s) {
+			text += strings.ReplaceAll(" (COUNT(@.*) AS ?n@) (SUM(@.TIMESTAMP()) AS ?t@) (LAST(@.?x, 1) AS ?l@) (PREV(FIRST(@.?x)) AS ?p@)", "@", string(s))
+		}
 		if c := q.condition[s]; c > 0 {
 			definitions = append(definitions, string(s)+" AS "+strings.ReplaceAll(conditions[c].text, "S.", string(q.reads[s])+"."))
 		}
@@ -179,7 +182,7 @@ func (q *query) String() string {
 
 func (q *query) measures(v view) string {
 	words := []string{strconv.Itoa(v.rows[0].k), strconv.Itoa(len(v.labels))}
-	for _, s := range q.symbols {
+	for _, s := range q.measured {
 		times := 0
 		for _, i := range v.of(s) {
 			times += v.rows[i].t

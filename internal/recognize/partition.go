@@ -38,6 +38,25 @@ func (p *partition) open(g *box.Group[*partition]) {
 	p.pending, p.group, g.State = p.room.pending[:0], g, p
 }
 
+// fetch reads a word of each part of the room and of the newest row, so that the processor
+// waits for all of them at once and not for one after another. The result means nothing.
+func (p *partition) fetch() (sum int64) {
+	r := &p.room
+	sum = r.attempts[0].start + r.claims[0] + r.pending[0].start
+	for i := range r.rows {
+		sum += int64(r.rows[i].Time)
+	}
+	for i := range r.cohorts {
+		sum += r.cohorts[i].first + r.cohorts[i].until + int64(r.cohorts[i].room[1].state)
+	}
+	for _, held := range p.rows[max(0, len(p.rows)-len(r.rows)):] {
+		if n := len(held.Cells); n > 0 {
+			sum += int64(held.Cells[n-1].Kind())
+		}
+	}
+	return sum
+}
+
 // first returns the number of the first row that can still be part of a match.
 func (p *partition) first() int64 {
 	if len(p.attempts) == 0 {

@@ -65,7 +65,7 @@ func (s *state) close() {
 	}
 }
 
-func (b *builder) full() bool { return len(b.states) > MaxStates || b.steps > MaxSteps }
+func (b *builder) full() bool { return len(b.states) > maxStates || b.steps > maxSteps }
 
 func (b *builder) fragment(p *Pattern) fragment {
 	b.steps++

@@ -30,7 +30,7 @@ func compile(b *box.Box, spec Spec) (*program, error) {
 	p := &program{Spec: spec}
 	var ok bool
 	if p.states, p.entry, ok = build(spec.Pattern); !ok {
-		return nil, b.Error(fmt.Sprintf("with its counts written out, the pattern passes the limit of %d symbols or %d steps between them", MaxStates, MaxSteps),
+		return nil, b.Error(fmt.Sprintf("with its counts written out, the pattern passes the limit of %d symbols or %d steps between them", maxStates, maxSteps),
 			"use + or * in place of a large count, and test COUNT in DEFINE")
 	}
 	for symbol := range p.Definitions {

@@ -18,12 +18,14 @@ import (
 
 // Limits on a pattern and on its search.
 const (
-	// MaxStates bounds the symbols of a pattern, and MaxSteps the ways between them, once its counts are written out.
-	MaxStates, MaxSteps = 10_000, 1_000_000
+	// maxStates bounds the symbols of a pattern, and maxSteps the ways between them, once its counts are written out.
+	maxStates, maxSteps = 10_000, 1_000_000
 	// MaxRemembered bounds the readings, in all definitions, that depend on earlier rows of the match.
 	MaxRemembered = 64
-	// MaxPartial bounds the partial matches of one partition that differ in their future.
+	// MaxPartial bounds the partial matches of one partition that differ in their future, and its matches that overlap on a row.
 	MaxPartial = 10_000
+	// maxKept bounds the values that the definitions keep for one partial match, and maxKeptInAll for one partition. Each row may copy them.
+	maxKept, maxKeptInAll = 10_000, 100_000
 )
 
 // A Spec says what to look for. Symbols are indexes into Definitions.

@@ -17,6 +17,8 @@ type Reading struct {
 
 const maxOffset = 10_000
 
+const readingForms = "write A.?x, A.TIMESTAMP() or COUNT(A.*)"
+
 // matching is what a parser knows inside MATCH_RECOGNIZE.
 type matching struct {
 	box   *Recognize
@@ -53,11 +55,24 @@ func (p *parser) ahead(n int) (t token) {
 
 func (p *parser) atQualified() bool { return p.tok.kind == tokWord && p.ahead(1).text == "." }
 
+// atBareSymbol reports whether a word is all of an argument or a measure, as in COUNT(A).
+func (p *parser) atBareSymbol() bool {
+	if p.tok.kind != tokWord || p.is("TRUE", "FALSE") {
+		return false
+	}
+	next := p.ahead(1)
+	return next.text == ")" || next.kind == tokWord && next.value == "AS"
+}
+
 // matchPrimary reads what has a meaning of its own in MATCH_RECOGNIZE. It returns nil if there is none here.
 func (p *parser) matchPrimary() Expr {
 	m, first := p.matching, p.tok
 	remedy, foreign := foreignReadings[first.value]
 	switch qualified := p.atQualified(); {
+	case first.kind == tokVariable && p.ahead(1).text == ".":
+		panic(refuse(first.pos, "a symbol has no ? before it", "write "+brief(first.value)+".?x"))
+	case p.atBareSymbol():
+		panic(refuse(first.pos, brief(first.text)+" has no value on its own", "write a variable as ?x; to read a symbol's rows, "+readingForms))
 	case m.open != nil && (qualified || first.kind == tokVariable || p.is("TIMESTAMP", "NOW", "TOPIC", "KEY")):
 		return p.rowValue()
 	case !qualified && foreign && first.kind == tokWord:
@@ -119,8 +134,11 @@ func (p *parser) rowValue() Expr {
 		return &Variable{At{t.pos}, t.value}
 	case p.is("TIMESTAMP", "NOW", "TOPIC", "KEY"):
 		return p.builtinCall()
+	case p.tok.kind == tokWord && p.ahead(1).text != "(":
+		symbol := brief(p.matching.uses[len(p.matching.uses)-1].text)
+		panic(refuse(p.tok.pos, "a variable keeps its ? after a symbol", "write "+symbol+".?"+brief(p.tok.text)))
 	default:
-		panic(p.unexpected("a variable or TIMESTAMP()", "write A.?x, A.TIMESTAMP() or COUNT(A.*)"))
+		panic(p.unexpected("a variable or TIMESTAMP()", readingForms))
 	}
 }
 

@@ -75,15 +75,25 @@ func (p *parser) recognizeBox() Box {
 	if p.accept("NOT") {
 		const form = "write NOT FOLLOWED BY B WITHIN PT5M"
 		p.expectAll(form, "FOLLOWED", "BY")
-		box.Absent = p.matching.declare(p.symbol(form))
+		absent := p.symbol(form)
+		if i := slices.IndexFunc(p.matching.uses, func(use token) bool { return use.value == absent.value }); i >= 0 && !p.matching.known[absent.value] {
+			panic(refuse(p.matching.uses[i].pos, "a measure cannot read "+brief(absent.text)+", since a match is reported only if no such row comes", "read a symbol of PATTERN"))
+		}
+		box.Absent = p.matching.declare(absent)
 		p.expect("WITHIN", form)
 		box.Quiet = p.positiveDuration("WITHIN")
 	}
 	for more := p.accept("DEFINE"); more; more = p.accept(",") {
 		p.definition(box)
 	}
-	if p.refuseForeignClause(); !p.at(")") {
-		panic(p.unexpected(`")"`, "put commas between definitions; "+recognizeForm))
+	switch p.refuseForeignClause(); {
+	case p.is("PARTITION", "MEASURES", "AFTER", "PATTERN", "WITHIN", "DEFINE"):
+		panic(refuse(p.tok.pos, p.tok.value+" is out of place", recognizeForm))
+	case p.at(")"):
+	case len(box.Definitions) > 0:
+		panic(p.unexpected(`")"`, "put a comma between definitions"))
+	default:
+		panic(p.unexpected(`")"`, recognizeForm))
 	}
 	p.leave()
 	for _, use := range p.matching.uses {
@@ -162,6 +172,8 @@ func (p *parser) rowPrimary() *RowPattern {
 		panic(refuse(p.tok.pos, "PERMUTE is not supported", "list the orders, as in (A B | B A)"))
 	case p.is("^"):
 		panic(refuse(p.tok.pos, "anchors are not supported", "to find a partition's first row, define its symbol with !BOUND(PREV(TIMESTAMP()))"))
+	case p.is(",", "-"):
+		panic(p.unexpected("a symbol", "put only a space between symbols that follow each other, and no - in a name"))
 	case p.is("NOT", "!"):
 		panic(refuse(p.tok.pos, "a pattern cannot negate a symbol", "negate its condition in DEFINE, or write NOT FOLLOWED BY B WITHIN PT5M after the pattern's parentheses"))
 	case p.is("WITHIN", "DEFINE"):
@@ -174,6 +186,9 @@ func (p *parser) rowPrimary() *RowPattern {
 // acceptQuestionMark also takes the one in A?B, which the lexer has for the start of a variable.
 func (p *parser) acceptQuestionMark() bool {
 	found := strings.HasPrefix(p.tok.text, "?")
+	if before := p.lexer.text[p.tok.offset-1]; found && p.tok.kind == tokVariable && before <= ' ' {
+		panic(refuse(p.tok.pos, "a pattern has symbols, and no variables", "delete the ?, or if it is a quantifier, put a space after it"))
+	}
 	if found {
 		p.skipBytes(1)
 	}
@@ -203,7 +218,9 @@ func (p *parser) bounds(repeat *RowPattern) {
 	const forms = "write {n}, {n,}, {,m} or {n,m}"
 	const beyondAnyLimit = 1 << 30
 	bound := func() int { return int(min(p.wholeNumber(forms), beyondAnyLimit)) }
-	p.enter("{", forms)
+	if p.enter("{", forms); p.is("-") {
+		panic(refuse(repeat.Pos, "exclusions are not supported", "delete {- and -}: a match gives one row, which has only its measures"))
+	}
 	if !p.at(",") {
 		repeat.Min = bound()
 	}
