@@ -2,7 +2,6 @@ package box
 
 import (
 	"github.com/rdfstream/rsp/internal/row"
-	"github.com/rdfstream/rsp/internal/xsd"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -91,7 +90,7 @@ func (n *band) admit(input int, r row.Row) (*stored, []*stored, error) {
 	n.ages.set(&item.age, r.Time)
 
 	size := n.axis.lengths[0]
-	near := other.index.near(n.found[:0], &r, xsd.Subtract(at, size), xsd.Add(at, size))
+	near := other.index.near(n.found[:0], &r, minus(at, size), plus(at, size))
 	n.found = near[:0]
 	for _, partner := range near {
 		if pair := ordered(input, item, partner); n.merger.Compatible(&pair[left].Row, &pair[right].Row) {
@@ -134,7 +133,7 @@ func (n *band) passed(s *side, at place) bool {
 // expire frees the rows that can get no more partners, and tells the readers what follows from that.
 func (n *band) expire() error {
 	for input, s := range n.sides {
-		for s.index.all.Len() > 0 && n.passed(n.sides[1-input], xsd.Add(s.index.all.First().at, n.axis.lengths[0])) {
+		for s.index.all.Len() > 0 && n.passed(n.sides[1-input], plus(s.index.all.First().at, n.axis.lengths[0])) {
 			item := s.index.pop()
 			n.ages.Remove(&item.age)
 			n.Release(1)

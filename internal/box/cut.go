@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/row"
-	"github.com/rdfstream/rsp/internal/xsd"
 )
 
 // These put a conforming row in the windows of its group, and close those that it completes.
@@ -17,18 +16,18 @@ func (a *aggregate) cutByValue(g *Group[series], at place, r row.Row) error {
 			return err
 		}
 	}
-	start := xsd.Multiply(xsd.Add(xsd.FloorDivide(xsd.Subtract(at, size), advance), xsd.Integer(1)), advance)
+	start := nextMultiple(minus(at, size), advance)
 	if start.IsZero() {
 		return a.Refuse(r, "the ordered value is too large for "+a.Name+" to find its windows", "correct the value")
 	}
 	from, _ := slices.BinarySearchFunc(s.windows.Items(), start, func(w *window, start place) int { return compare(w.start, start) })
 	to := from
-	for ; !start.IsZero() && compare(start, at) <= 0; start, to = xsd.Add(start, advance), to+1 {
+	for ; !start.IsZero() && compare(start, at) <= 0; start, to = plus(start, advance), to+1 {
 		if to-from == MaxOverlap {
 			return a.Error(fmt.Sprintf("each row would lie in more windows than the limit of %d", MaxOverlap), "lower SIZE, or raise ADVANCE")
 		}
 		if to == s.windows.Len() || compare(s.windows.Items()[to].start, start) != 0 {
-			if err := a.open(g, to, start, xsd.Add(start, size), r.Stamp); err != nil {
+			if err := a.open(g, to, start, plus(start, size), r.Stamp); err != nil {
 				return err
 			}
 		}

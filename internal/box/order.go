@@ -42,11 +42,6 @@ type Length struct {
 	Duration time.Duration // for times, and for timestamps that are integers
 }
 
-// A place is an ordered value as an integer or a decimal. A time is a number of nanoseconds.
-type place = xsd.Value
-
-func compare(a, b place) int { return xsd.OrderByValue(a, b) }
-
 // An axis turns ordered values into places. The first row settles whether they are numbers or times.
 type axis struct {
 	box *Box

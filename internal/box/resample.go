@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/rdfstream/rsp/internal/row"
-	"github.com/rdfstream/rsp/internal/xsd"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -68,7 +67,7 @@ func (r *resample) add(pair [2]*stored) error {
 	l, g := pair[left], pair[right].group
 	s := l.samples[g]
 	if s == nil {
-		s = &sample{left: l, group: g, end: xsd.Add(l.at, r.axis.lengths[0]), fold: r.fold(), stamp: l.Stamp}
+		s = &sample{left: l, group: g, end: plus(l.at, r.axis.lengths[0]), fold: r.fold(), stamp: l.Stamp}
 		if l.samples == nil {
 			l.samples = map[*Group[strand]]*sample{}
 		}
