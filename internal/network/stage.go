@@ -126,6 +126,9 @@ func (n *Network) malformed(st *stage, r row.Row, reason *diag.Error) error {
 	if r.Input > 0 {
 		in, reason.File, reason.Pos = n.Inputs[r.Input-1], "", r.Pos()
 	}
+	if in.Records != nil && len(in.Records.Missing("", "")) > 0 { // the cause may be a misspelt key
+		reason.Remedy += " (the keys seen are " + in.Records.Keys() + ")"
+	}
 	return in.refuse(r, reason)
 }
 

@@ -166,7 +166,10 @@ var foreignBoxes = map[string]string{
 func (p *parser) filterBox() Box {
 	const form = "write FILTER (p) INTO :a, (q) INTO :b ELSE INTO :c"
 	condition := p.constraint("FILTER")
-	if !p.at("INTO", ",", "ELSE") {
+	if p.is(",") || p.is("ELSE") {
+		panic(refuse(p.tok.pos, "the condition before this has no INTO", form))
+	}
+	if !p.at("INTO") {
 		return &Keep{Condition: condition}
 	}
 	split := &Split{}
