@@ -22,7 +22,7 @@ type matcher struct {
 	results       []result
 	traced        []thread
 	spans         []span
-	fetched       int64
+	fetched       int64 // keeps the compiler from leaving out [partition.fetch]
 	spare         []*partition
 }
 
