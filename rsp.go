@@ -50,10 +50,9 @@ type Options struct {
 // An Engine is a program of one or more queries, with its state.
 type Engine struct {
 	network *network.Network
-	// followed holds, for each input, the predicate of the windows that name none.
-	followed map[*network.Input]term.Key
-	encoder  row.Encoder
-	failure  error
+	timings map[*network.Input]*timing
+	encoder row.Encoder
+	failure error
 }
 
 // Compile returns an engine that passes each result to emit, during the call
@@ -73,9 +72,12 @@ func Compile(program string, emit func(Result) error, options *Options) (*Engine
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{network: n, followed: map[*network.Input]term.Key{}}
+	e := &Engine{network: n, timings: map[*network.Input]*timing{}}
 	for _, in := range n.Inputs {
 		in.Policy = order.Policy{Orders: o.Orders, Lateness: max(o.Lateness, 0), Slack: o.Slack}
+		in.Late = func(_ *framing.Element, reason *Error) error { return late(reason) }
+		in.LateRecord = func(_ row.Row, reason *Error) error { return late(reason) }
+		e.timings[in] = &timing{}
 	}
 	for _, s := range n.Products {
 		s.Output = func(r *network.Result) error {
@@ -87,6 +89,11 @@ func Compile(program string, emit func(Result) error, options *Options) (*Engine
 		return nil, err
 	}
 	return e, nil
+}
+
+// late gives the reason for a late element the remedy of a Go program.
+func late(reason *Error) error {
+	return &Error{Cause: reason.Cause, Remedy: "allow for disorder with Options.Lateness or Options.Slack"}
 }
 
 // Streams returns the IRIs of the streams that the program reads.
@@ -118,7 +125,8 @@ func (e *Engine) input(stream string) (*network.Input, error) {
 
 // Push adds an element to a stream, which is named by its IRI, a prefixed name
 // or the IRI's last segment. A window without BY follows the predicate of its
-// stream's first element, and an element that no window follows is passed over.
+// stream's first element. It is an error if that graph comes under several and the first
+// is not prov:generatedAtTime. A graph that no window follows is passed over, with a warning.
 //
 // A late element is refused with an [*Error], and the engine can go on without it.
 func (e *Engine) Push(stream string, element rdfstream.Element) error {
@@ -133,15 +141,7 @@ func (e *Engine) Push(stream string, element rdfstream.Element) error {
 		return &Error{Cause: fmt.Sprintf("the element at %s lacks a name or a real time", t), Remedy: "set its Name, and its Time with timestamp.At"}
 	}
 	encoded := framing.Decoded(element).Encode()
-	e.followed[in] = cmp.Or(e.followed[in], encoded.Predicate)
-	for i, track := range in.Tracks {
-		if encoded.Track = i; slices.Contains(track, encoded.Predicate) || len(track) == 0 && e.followed[in] == encoded.Predicate {
-			if err := in.Push(&encoded); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return e.timings[in].push(in, &encoded)
 }
 
 // PushRecord adds a record to a stream that a pipeline reads with a plain FROM. Its keys are variables, without "?".
@@ -195,6 +195,11 @@ func (e *Engine) Answer(now timestamp.Instant) error {
 // Warnings returns what may explain an empty or surprising answer so far, such as a pattern that nothing has matched.
 func (e *Engine) Warnings() []*Error {
 	warnings := slices.Concat(e.network.Doubts(), e.network.Warnings())
+	for _, in := range e.network.Inputs {
+		if t := e.timings[in]; t.passed > 0 {
+			warnings = append(warnings, t.warning(in))
+		}
+	}
 	if missing, ok := errors.AsType[*Error](e.network.CheckGraphs()); ok {
 		warnings = append(warnings, missing)
 	}

@@ -47,12 +47,32 @@ func TestLateElementIsRefusedAndTheEngineGoesOn(t *testing.T) {
 	engine, rows := start(t, fmt.Sprintf(window, "?v", ""), &rsp.Options{Lateness: 2 * time.Second})
 	require.NoError(t, engine.Push("s", reading(5, "a")))
 	require.NoError(t, engine.Push(":s", reading(3, "b")))
-	require.ErrorAs(t, engine.Push("x:s", reading(2, "c")), new(*rsp.Error))
+	err := engine.Push("x:s", reading(2, "c"))
+	require.ErrorAs(t, err, new(*rsp.Error))
+	require.ErrorContains(t, err, "Options.Lateness")
 	assert.Empty(t, *rows)
 	require.NoError(t, engine.Advance("s", second(10)))
 	assert.Equal(t, []string{"10:a", "10:b"}, *rows)
 	require.NoError(t, engine.Flush())
 	assert.ErrorContains(t, engine.Push("s", reading(20, "d")), "has ended")
+}
+
+func TestTheFollowedPredicateIsNeverGuessed(t *testing.T) {
+	push := func(engine *rsp.Engine, at int, name, predicate string) error {
+		e := reading(at, name)
+		e.Predicate = rdf.IRI(predicate)
+		return engine.Push("s", e)
+	}
+	engine, _ := start(t, fmt.Sprintf(window, "?v", ""), nil)
+	require.NoError(t, push(engine, 1, "a", "x:seen"))
+	require.ErrorContains(t, push(engine, 2, "a", "x:sent"), "several timestamp predicates")
+
+	engine, _ = start(t, fmt.Sprintf(window, "?v", ""), nil)
+	require.NoError(t, errors.Join(push(engine, 1, "a", "x:seen"), push(engine, 2, "b", "x:sent"), push(engine, 2, "b", "x:seen"), push(engine, 2, "b", "x:kept")))
+	assert.Empty(t, engine.Warnings())
+	require.NoError(t, push(engine, 3, "c", "x:sene"))
+	require.Len(t, engine.Warnings(), 1)
+	assert.ErrorContains(t, engine.Warnings()[0], "<x:sene>, were passed over: 1")
 }
 
 func TestFunctionsOfTheHost(t *testing.T) {

@@ -29,6 +29,7 @@ type Answerer struct {
 	dict    *store.Dict
 	context *expr.Context
 	sources []store.Tee
+	shapes  []*shape // of the template
 
 	// Each evaluation calls just one of these: the whole answer in order, or its change.
 	rows    func() *store.Rows

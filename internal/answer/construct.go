@@ -13,7 +13,7 @@ import (
 // A template makes triples of solutions.
 type template struct {
 	dict    *store.Dict
-	triples []shape
+	triples []*shape
 	// cells holds a solution, then an unbound cell, then the template's blank nodes and constants.
 	cells  []store.ID
 	blanks []int
@@ -28,6 +28,8 @@ type template struct {
 type shape struct {
 	cells [3]int
 	fresh bool // it has a blank node
+	// made and refused say whether it has ever given RDF, and whether a bound triple that is none.
+	made, refused bool
 }
 
 func (a *Answerer) newTemplate(scope string) *template {
@@ -35,7 +37,7 @@ func (a *Answerer) newTemplate(scope string) *template {
 	t := &template{dict: a.dict, cells: make([]store.ID, len(vars)+1), scope: scope, out: store.Rows{Width: 3}, seen: store.NewBag(3)}
 	terms := map[rdf.Term]int{}
 	for _, triple := range a.query.Template {
-		var s shape
+		s := &shape{}
 		for i, node := range triple.Nodes() {
 			blank := node.Term.Kind() == rdf.KindBlank
 			cell, known := terms[node.Term]
@@ -56,9 +58,25 @@ func (a *Answerer) newTemplate(scope string) *template {
 }
 
 // fill returns a triple for the solution in t.cells, unless it would not be RDF.
-func (t *template) fill(s shape) (store.Triple, bool) {
+func (t *template) fill(s *shape) (store.Triple, bool) {
 	triple := store.Triple{t.cells[s.cells[0]], t.cells[s.cells[1]], t.cells[s.cells[2]]}
-	return triple, triple[0] != 0 && triple[2] != 0 && !t.dict.Key(triple[0]).IsLiteral() && t.dict.Key(triple[1]).Tag() == term.IRI
+	if slices.Contains(triple[:], 0) {
+		return triple, false
+	}
+	ok := !t.dict.Key(triple[0]).IsLiteral() && t.dict.Key(triple[1]).Tag() == term.IRI
+	s.made, s.refused = s.made || ok, s.refused || !ok
+	return triple, ok
+}
+
+// Refused returns the triples of a CONSTRUCT template that have never been RDF, though their variables were bound.
+func (a *Answerer) Refused() []sparql.TriplePattern {
+	var patterns []sparql.TriplePattern
+	for i, s := range a.shapes {
+		if s.refused && !s.made {
+			patterns = append(patterns, a.query.Template[i])
+		}
+	}
+	return patterns
 }
 
 func (t *template) clear() {
@@ -85,7 +103,7 @@ func (t *template) instantiate(solution []store.ID, due *store.Bag) {
 
 func (a *Answerer) construct(scope string) func() *store.Rows {
 	t := a.newTemplate(scope)
-	if a.query.Operator != sparql.RStream {
+	if a.shapes = t.triples; a.query.Operator != sparql.RStream {
 		return a.constructChanges(t)
 	}
 	return func() *store.Rows {

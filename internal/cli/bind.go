@@ -88,13 +88,24 @@ func (f *streamFlags) paths(p *program, bare []string) (map[*network.Input]strin
 	case len(p.Inputs) == 1 && hasStandardInput():
 		paths[unbound[0]] = standardInput
 	default:
-		return nil, &diag.Error{
-			File: p.text.File, Pos: unbound[0].Pos,
-			Cause:  fmt.Sprintf("stream %s is not bound to an input", p.Prefixes.IRI(unbound[0].Stream)),
-			Remedy: fmt.Sprintf("add --stream %s=FILE", unbound[0].ShortName()),
-		}
+		return nil, p.unbound(unbound, len(bare) > 0)
 	}
 	return paths, nil
+}
+
+func (p *program) unbound(inputs []*network.Input, hasBare bool) error {
+	var names, flags []string
+	for _, in := range inputs {
+		names, flags = append(names, p.Prefixes.IRI(in.Stream)), append(flags, "--stream "+in.ShortName()+"=FILE")
+	}
+	cause := fmt.Sprintf("stream %s is not bound to an input", names[0])
+	if len(names) > 1 {
+		cause += ", nor is " + strings.Join(names[1:], " or ")
+	}
+	if hasBare {
+		cause += fmt.Sprintf(", and a bare FILE cannot say which of the program's %d streams it is", len(p.Inputs))
+	}
+	return &diag.Error{File: p.text.File, Pos: inputs[0].Pos, Cause: cause, Remedy: "add " + strings.Join(flags, " ")}
 }
 
 // hasStandardInput reports whether standard input is a file or a pipe, and not a terminal or the null device.

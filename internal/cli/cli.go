@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -40,11 +41,18 @@ func dataError(err error) error {
 // errReported ends a command, with the status for bad data, that has already said why.
 var errReported = badData{errors.New("reported")}
 
+// grace is how long an interrupted command has to finish what it is writing.
+const grace = 5 * time.Second
+
 // Main runs a command and returns its exit status.
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+	defer context.AfterFunc(ctx, func() {
+		stop() // a second interrupt ends the process at once
+		time.Sleep(grace)
+		os.Exit(statusInterrupted)
+	})()
 
 	root := &cobra.Command{
 		Use:           "rsp",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -108,6 +109,9 @@ type run struct {
 	quiet    bool
 }
 
+// flushEvery is how long results may wait, and an interrupt with them, while one step of time makes many evaluations due.
+const flushEvery = 50 * time.Millisecond
+
 func (r *run) feed(ctx context.Context) error {
 	var sources []*feed.Source
 	var size int64
@@ -117,6 +121,14 @@ func (r *run) feed(ctx context.Context) error {
 	live := slices.ContainsFunc(sources, func(s *feed.Source) bool { return s.Live })
 	if !live && !r.quiet {
 		r.screen.expect(size)
+	}
+	flushed := time.Now()
+	r.Busy = func() error {
+		if time.Since(flushed) < flushEvery {
+			return nil
+		}
+		flushed = time.Now()
+		return cmp.Or(r.out.flush(), ctx.Err())
 	}
 	err := feed.Run(ctx, sources, feed.Hooks{Warn: r.screen.warn, Rest: func() error {
 		err := cmp.Or(r.out.flush(), r.rejects.flush())

@@ -35,10 +35,11 @@ func (r *run) summarize() {
 			continue
 		}
 		if evaluations += s.Evaluations; s.Evaluations == 0 && !empty {
-			r.screen.warn(&diag.Error{
-				File: r.text.File, Pos: s.Pos, Cause: "this query was never evaluated, since no window closed holding an element",
-				Remedy: "compare the windows' bounds with the times in the input",
-			})
+			cause, remedy := "no window closed holding an element", "compare the windows' bounds with the times in the input"
+			if s.Withheld > 0 {
+				cause, remedy = "an input ended before the first window closed", "leave out --at-end stop to see the partial results"
+			}
+			r.screen.warn(&diag.Error{File: r.text.File, Pos: s.Pos, Cause: "this query was never evaluated, since " + cause, Remedy: remedy})
 		}
 	}
 	if skipped = append(skipped, r.discarded()...); r.quiet && len(skipped) == 0 {

@@ -22,9 +22,9 @@ type grouping struct {
 	groups []group // by place
 	dirty  []store.Place
 
-	row   []store.ID // the keys, then the aggregates
-	out   sink
-	empty *bool // set when the only group was evaluated with no rows
+	row  []store.ID // the keys, then the aggregates
+	out  sink
+	seen *groupOutcomes
 }
 
 type group struct {
@@ -35,7 +35,7 @@ type group struct {
 }
 
 func (c *circuit) group(n *plan.Group, columns []string, out sink) {
-	g := &grouping{dict: c.dict, keys: len(n.Keys), index: store.NewIndex(len(n.Keys), len(n.Keys)), empty: c.observeGroup(n)}
+	g := &grouping{dict: c.dict, keys: len(n.Keys), index: store.NewIndex(len(n.Keys), len(n.Keys)), seen: c.observeGroup(n)}
 	in, yields := n.Keys, slices.Clone(n.Keys)
 	for _, a := range n.Aggregates {
 		column := -1
@@ -91,8 +91,12 @@ func (g *grouping) flush() {
 	for _, at := range g.dirty {
 		copy(g.row, g.index.Row(at))
 		_, count := g.index.Add(g.row[:g.keys], -1)
-		*g.empty = *g.empty || g.keys == 0 && count == 1
+		empty := g.keys == 0 && count == 1
+		g.seen.empty = g.seen.empty || empty
 		g.replace(&g.groups[at], count > 0)
+		for i := 0; i < len(g.starts) && count > 0 && !empty; i++ {
+			g.seen.results[i].note(g.groups[at].results[i] != 0)
+		}
 	}
 	g.dirty = g.dirty[:0]
 }

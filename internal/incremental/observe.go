@@ -9,13 +9,13 @@ import (
 
 // Observations are what the operators have noticed that may explain a surprising answer.
 type Observations struct {
-	filters []*outcomes
-	repeats map[*plan.Scan]*bool
-	groups  []observedGroup
+	filters, computed []*outcomes
+	repeats           map[*plan.Scan]*bool
+	groups            []observedGroup
 }
 
 type outcomes struct {
-	condition       sparql.Expr
+	expr            sparql.Expr
 	failed, decided bool
 }
 
@@ -28,17 +28,22 @@ func (o *outcomes) note(ok bool) {
 }
 
 type observedGroup struct {
-	node  *plan.Group
-	empty *bool
+	node *plan.Group
+	*groupOutcomes
 }
 
-// observeFilter returns one record for a condition, however many operators it was pushed into.
-func (o *Observations) observeFilter(condition sparql.Expr) *outcomes {
-	at := slices.IndexFunc(o.filters, func(f *outcomes) bool { return f.condition == condition })
+type groupOutcomes struct {
+	empty   bool       // the only group was evaluated with no rows
+	results []outcomes // of each aggregate, over some rows
+}
+
+// observe returns one record in a list for an expression, however many operators it was pushed into.
+func observe(list *[]*outcomes, e sparql.Expr) *outcomes {
+	at := slices.IndexFunc(*list, func(o *outcomes) bool { return o.expr == e })
 	if at < 0 {
-		at, o.filters = len(o.filters), append(o.filters, &outcomes{condition: condition})
+		at, *list = len(*list), append(*list, &outcomes{expr: e})
 	}
-	return o.filters[at]
+	return (*list)[at]
 }
 
 // observeRepeats returns the flag to set when a row reaches n a second time.
@@ -60,28 +65,46 @@ func (o *Observations) observeScan(scan *plan.Scan, repeated *bool) {
 	o.repeats[scan] = repeated
 }
 
-func (o *Observations) observeGroup(n *plan.Group) *bool {
-	empty := new(bool)
-	o.groups = append(o.groups, observedGroup{n, empty})
-	return empty
+func (o *Observations) observeGroup(n *plan.Group) *groupOutcomes {
+	seen := &groupOutcomes{results: make([]outcomes, len(n.Aggregates))}
+	o.groups = append(o.groups, observedGroup{n, seen})
+	return seen
 }
 
 // FailedFilters returns the conditions that were an error for every row so far, and at least one.
-func (o *Observations) FailedFilters() []sparql.Expr {
-	var conditions []sparql.Expr
-	for _, f := range o.filters {
-		if f.failed && !f.decided {
-			conditions = append(conditions, f.condition)
+func (o *Observations) FailedFilters() []sparql.Expr { return failed(o.filters) }
+
+// FailedValues is like [Observations.FailedFilters], for the expressions that compute a value.
+func (o *Observations) FailedValues() []sparql.Expr { return failed(o.computed) }
+
+func failed(list []*outcomes) []sparql.Expr {
+	var exprs []sparql.Expr
+	for _, o := range list {
+		if o.failed && !o.decided {
+			exprs = append(exprs, o.expr)
 		}
 	}
-	return conditions
+	return exprs
+}
+
+// FailedAggregates returns those that were an error for every group with rows so far, and at least one.
+func (o *Observations) FailedAggregates() []sparql.Aggregate {
+	var aggregates []sparql.Aggregate
+	for _, g := range o.groups {
+		for i, result := range g.results {
+			if result.failed && !result.decided {
+				aggregates = append(aggregates, g.node.Aggregates[i])
+			}
+		}
+	}
+	return aggregates
 }
 
 // OverNothing returns the aggregates that were evaluated over no solutions, unless a condition tests their group's COUNT.
 func (o *Observations) OverNothing() []sparql.Aggregate {
 	var aggregates []sparql.Aggregate
 	for _, g := range o.groups {
-		if *g.empty && !slices.ContainsFunc(g.node.Aggregates, o.isTestedCount) {
+		if g.empty && !slices.ContainsFunc(g.node.Aggregates, o.isTestedCount) {
 			aggregates = append(aggregates, g.node.Aggregates...)
 		}
 	}
@@ -89,18 +112,18 @@ func (o *Observations) OverNothing() []sparql.Aggregate {
 }
 
 func (o *Observations) isTestedCount(a sparql.Aggregate) bool {
-	return a.Name == "COUNT" && slices.ContainsFunc(o.filters, func(f *outcomes) bool { return slices.Contains(plan.ExprVars(f.condition), a.Var) })
+	return a.Name == "COUNT" && slices.ContainsFunc(o.filters, func(f *outcomes) bool { return slices.Contains(plan.ExprVars(f.expr), a.Var) })
 }
 
 // OverRepeats returns the aggregates for which every pattern in a window has
 // matched a triple that two elements carried at once. One pattern without
 // repeats, such as an observation's own, is enough to tell the solutions apart.
-func (o *Observations) OverRepeats() []sparql.Aggregate {
+func (o *Observations) OverRepeats(inWindow func(*plan.Scan) bool) []sparql.Aggregate {
 	var aggregates []sparql.Aggregate
 	for _, g := range o.groups {
 		some, all := false, true
 		plan.Walk(g.node, func(node plan.Node) {
-			if scan, ok := node.(*plan.Scan); ok && scan.Source > 0 {
+			if scan, ok := node.(*plan.Scan); ok && inWindow(scan) {
 				repeated := o.repeats[scan] != nil && *o.repeats[scan]
 				some, all = true, all && repeated
 			}

@@ -24,7 +24,7 @@ func (c *circuit) filter(n *plan.Filter, columns []string, out sink) {
 type test func(row []store.ID) bool
 
 func (c *circuit) test(e sparql.Expr, columns []string) test {
-	condition, outcomes, context := c.compile(e, columns), c.observeFilter(e), c.context
+	condition, outcomes, context := c.compile(e, columns), observe(&c.filters, e), c.context
 	return func(row []store.ID) bool {
 		context.Row = row
 		holds, ok := condition.Test(context)
@@ -41,12 +41,12 @@ func (c *circuit) extend(n *plan.Extend, columns []string, out sink) {
 		c.build(n.In, columns, out)
 		return
 	}
-	buffer := make([]store.ID, len(columns))
+	buffer, outcomes := make([]store.ID, len(columns)), observe(&c.computed, n.Expr)
 	c.build(n.In, wide, func(row []store.ID, weight int64) {
 		c.context.Row = row
 		copy(buffer, row)
 		buffer[target] = value.ID(c.context)
-		if weight > 0 {
+		if outcomes.note(buffer[target] != 0); weight > 0 {
 			c.dict.Hold(buffer[target], weight)
 		} else {
 			c.releases = append(c.releases, release{buffer[target], weight})

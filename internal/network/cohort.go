@@ -51,7 +51,7 @@ func (c *cohort) open(i int, log *slide.Log, spec slide.Spec) plan.Reads {
 			outside := s.answerer.Reads[0]
 			outside.Named = false
 			reads.Include(outside)
-			feed = append(feed, store.DefaultOnly{Feed: s.outside()})
+			feed = append(feed, store.DefaultOnly{Feed: store.Tee{s.outside(), &s.unstreamed}})
 		}
 	}
 	c.windows = append(c.windows, log.Window(spec, feed, reads.Named))
@@ -59,14 +59,20 @@ func (c *cohort) open(i int, log *slide.Log, spec slide.Spec) plan.Reads {
 }
 
 // run makes the evaluations that are due.
-func (c *cohort) run(dict *store.Dict) error {
-	for at, ok := c.schedule.Next(); ok; at, ok = c.schedule.Next() {
+func (c *cohort) run(n *Network) error {
+	for at, ok := c.schedule.Next(); ok; {
 		for _, s := range c.statements {
 			if err := s.evaluate(at); err != nil {
 				return err
 			}
 		}
-		dict.Sweep()
+		n.dict.Sweep()
+		if at, ok = c.schedule.Next(); !ok {
+			break
+		}
+		if err := n.busy(); err != nil {
+			return err
+		}
 	}
 	for _, s := range c.producers {
 		if err := s.progress(c.schedule.Progress()); err != nil {

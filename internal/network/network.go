@@ -55,6 +55,8 @@ type Network struct {
 	Inputs []*Input
 	// Prefixes shortens IRIs as the program would write them.
 	Prefixes write.Prefixes
+	// Busy, if set, is called between the evaluations that one step of time makes due, which may be millions. Its error stops them.
+	Busy func() error
 
 	program *sparql.Program
 	options Options
@@ -125,12 +127,19 @@ func (n *Network) run() error {
 
 func (n *Network) runQueries() error {
 	for _, c := range n.sorted {
-		if err := c.run(n.dict); err != nil {
+		if err := c.run(n); err != nil {
 			return err
 		}
 	}
 	n.sweep()
 	return nil
+}
+
+func (n *Network) busy() error {
+	if n.Busy == nil {
+		return nil
+	}
+	return n.Busy()
 }
 
 func (n *Network) sweep() {

@@ -26,17 +26,20 @@ type Statement struct {
 	Product
 	// Match is set if the statement is the pattern of a pipeline's MATCH, which is evaluated for each element.
 	Match bool
-	// Evaluations counts them.
-	Evaluations int
+	// Evaluations counts them, and Withheld the partial ones that were left out.
+	Evaluations, Withheld int
 
 	network  *Network
 	scope    string
 	answerer *answer.Answerer
 	cohort   *cohort
 	probes   []*probe
+	unbound  []plan.Unbound
 	waiting  waitingList // of the patterns outside WINDOW
-	shape    *row.Shape
-	places   box.Queue[diag.Pos] // of the elements that MATCH has yet to see
+	// unstreamed has those of them that no window of FROM STREAM has matched.
+	unstreamed waitingList
+	shape      *row.Shape
+	places     box.Queue[diag.Pos] // of the elements that MATCH has yet to see
 
 	// additions wait for the first evaluation that is to see them.
 	additions []addition
@@ -54,7 +57,7 @@ func (n *Network) newStatement(q plan.Query, scope string) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Statement{Query: q, network: n, scope: scope, answerer: answerer, cohort: c}
+	s := &Statement{Query: q, network: n, scope: scope, answerer: answerer, cohort: c, unbound: q.Unbound()}
 	c.statements = append(c.statements, s)
 	s.Product = Product{Name: q.Name, Pos: q.Pos, graphs: q.Form == sparql.Construct || q.Form == sparql.Describe}
 	s.stepped = slices.ContainsFunc(q.Windows, func(w *sparql.Window) bool { return slide.Spec(w.Spec).Stepped() })
@@ -77,6 +80,7 @@ func (s *Statement) evaluate(at slide.Evaluation) error {
 	s.applyAdditions(at.Time)
 	rows := s.answer(at.Time)
 	if at.Partial && s.network.options.StopAtEnd {
+		s.Withheld++
 		return nil
 	}
 	return s.emit(rows, at)

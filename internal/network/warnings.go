@@ -15,11 +15,16 @@ import (
 func (n *Network) Doubts() []*diag.Error {
 	var doubts []*diag.Error
 	for _, s := range n.Statements {
-		for _, u := range s.Unbound() {
+		for _, u := range s.unbound {
 			doubts = append(doubts, n.unbound(u))
 		}
+		for _, w := range s.UnusedWindows() {
+			if len(s.Windows) > 1 {
+				doubts = append(doubts, n.errorAt(w.Pos, "nothing is matched in this window, but the query is evaluated at its times too", "remove it, or match it with WINDOW"))
+			}
+		}
 		if graphs := slices.Concat(s.From, s.FromNamed); len(graphs) > 0 && n.static.hasDefault {
-			doubts = append(doubts, n.errorAt(graphs[0].Pos, "FROM replaces the default graph, so this query does not see the data of a plain --data FILE",
+			doubts = append(doubts, n.errorAt(graphs[0].Pos, "FROM replaces the default graph, so this query does not see what a plain --data FILE has outside named graphs",
 				"load that file with --data IRI=FILE and add FROM <IRI>"))
 		}
 	}
@@ -63,17 +68,20 @@ func (n *Network) Warnings() []*diag.Error {
 				warnings = append(warnings, s.unmatched(use))
 			}
 		}
+		for _, t := range s.answerer.Refused() {
+			warnings = append(warnings, n.errorAt(t.Pos, "every triple made from "+n.pattern(t)+" has been left out, since it was no RDF",
+				"its subject must be an IRI or a blank node, and its predicate an IRI; make one of text with IRI()"))
+		}
 		if s.answerer.Observed != nil {
-			warnings = slices.Concat(warnings, s.failedFilters(), s.aggregateTraps())
+			warnings = slices.Concat(warnings, s.failures(), s.aggregateTraps())
 		}
 	}
 	return warnings
 }
 
-func (s *Statement) unmatched(use plan.Use) *diag.Error {
-	n := s.network
+func (n *Network) pattern(t sparql.TriplePattern) string {
 	var parts []string
-	for _, node := range use.Nodes() {
+	for _, node := range t.Nodes() {
 		switch {
 		case sparql.Hidden(node.Var):
 			parts = append(parts, "[]")
@@ -83,37 +91,70 @@ func (s *Statement) unmatched(use plan.Use) *diag.Error {
 			parts = append(parts, n.Prefixes.Term(term.Encode(node.Term)))
 		}
 	}
+	return strings.Join(parts, " ")
+}
+
+func (s *Statement) unmatched(use plan.Use) *diag.Error {
+	n := s.network
 	where, remedy := "the static data", "check its IRIs and prefixes against the data"
 	switch {
 	case use.Source > 0:
-		where = "stream " + n.Prefixes.IRI(s.Windows[use.Source-1].Stream)
-	case slices.ContainsFunc(s.Windows, func(w *sparql.Window) bool { return w.Default }):
+		if where = "stream " + n.Prefixes.IRI(s.Windows[use.Source-1].Stream); use.Named && use.Subject == use.Graph {
+			remedy = "move it out of GRAPH if it asks for an element's time or annotations, or else " + remedy
+		}
+	case s.joinsStreams() && use.Named:
+		remedy += "; to match a stream's graphs, declare it with FROM NAMED WINDOW in place of FROM STREAM, and put GRAPH inside WINDOW"
+	case s.joinsStreams():
 		where = "the streams or the static data"
 	case len(s.Windows) > 0:
 		remedy += ", load static data with --data, or put the pattern inside WINDOW to match a stream"
 	case !use.Named && len(n.static.names) > 0 && len(s.From) == 0:
 		where, remedy = "the default graph", remedy+", or put the pattern inside GRAPH ?g { } to match the named graphs"
 	}
-	return n.errorAt(use.Pos, fmt.Sprintf("nothing in %s has matched the pattern %s", where, strings.Join(parts, " ")), remedy)
+	if !use.Graph.Term.IsZero() {
+		where = "graph " + n.Prefixes.Term(term.Encode(use.Graph.Term)) + " of " + where
+	}
+	return n.errorAt(use.Pos, fmt.Sprintf("nothing in %s has matched the pattern %s", where, n.pattern(use.TriplePattern)), remedy)
 }
 
-func (s *Statement) failedFilters() []*diag.Error {
+// failures reports what has been an error every time, unless a variable that nothing binds explains it.
+func (s *Statement) failures() []*diag.Error {
+	const remedy = "check that its variables are bound and have the types that it expects; a number stored as text needs a cast such as xsd:double(?x)"
+	n, observed := s.network, s.answerer.Observed
 	var warnings []*diag.Error
-	for _, condition := range s.answerer.Observed.FailedFilters() {
-		warnings = append(warnings, s.network.errorAt(condition.Position(),
-			fmt.Sprintf("the condition %s has been an error for every row, which drops the row", sparql.FormatExpr(condition, s.network.Prefixes.IRI)),
-			"check that its variables are bound and have the types that it expects; a number stored as text needs a cast such as xsd:double(?x)"))
+	report := func(exprs []sparql.Expr, format string) {
+		for _, e := range exprs {
+			if vars := plan.ExprVars(e); !slices.ContainsFunc(s.unbound, func(u plan.Unbound) bool { return slices.Contains(vars, u.Name) }) {
+				warnings = append(warnings, n.errorAt(e.Position(), fmt.Sprintf(format, sparql.FormatExpr(e, n.Prefixes.IRI)), remedy))
+			}
+		}
+	}
+	report(observed.FailedFilters(), "the condition %s has been an error for every row, which drops the row")
+	report(slices.DeleteFunc(observed.FailedValues(), isVariable), "the expression %s has been an error for every row, which leaves its value unbound")
+	for _, a := range observed.FailedAggregates() {
+		if len(warnings) == 0 {
+			warnings = append(warnings, n.errorAt(a.Pos, a.Name+" has been an error for every group, which leaves it unbound", remedy))
+		}
 	}
 	return warnings
 }
 
+func isVariable(e sparql.Expr) bool {
+	_, is := e.(*sparql.Variable)
+	return is
+}
+
 func (s *Statement) aggregateTraps() []*diag.Error {
 	var warnings []*diag.Error
-	for _, a := range s.answerer.Observed.OverRepeats() {
+	rest := ", and give each element a name of its own"
+	if s.joinsStreams() {
+		rest = " within WINDOW, with FROM NAMED WINDOW in place of FROM STREAM"
+	}
+	for _, a := range s.answerer.Observed.OverRepeats(s.streamed) {
 		if !a.Distinct && !slices.Contains([]string{"MIN", "MAX", "SAMPLE"}, a.Name) {
 			warnings = append(warnings, s.network.errorAt(a.Pos,
 				a.Name+" counted a triple once although several elements carried it, since a window's graph is a set",
-				"to count it for each element, put the pattern inside GRAPH ?g { }, and give each element a name of its own"))
+				"to count it for each element, put the pattern inside GRAPH ?g { }"+rest))
 		}
 	}
 	for _, a := range s.answerer.Observed.OverNothing() {

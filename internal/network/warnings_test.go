@@ -32,6 +32,13 @@ func TestWarnings(t *testing.T) {
 		"SELECT * FROM STREAM :s [NOW] { ?a :typo ?x }":                                         "nothing in the streams or the static data has matched",
 		"SELECT * FROM? { WINDOW :w { ?a :v ?x ; :p ?b } FILTER (?x < ?b) }":                    "the condition ?x < ?b has been an error for every row",
 		"SELECT * FROM? { WINDOW :w { ?a :v ?x OPTIONAL { ?a :p ?b FILTER (?x < ?b) } } }":      "the condition ?x < ?b has been an error for every row",
+		"SELECT (SUM(?x) AS ?y) FROM STREAM :s [RANGE 5s STEP 5s] { ?a :v ?x ; :in ?room }":     "SUM counted a triple once",
+		"SELECT * FROM? { WINDOW :w { GRAPH :typo { ?a :v ?x } } }":                             "nothing in graph :typo of stream :s has matched",
+		"SELECT * FROM? { WINDOW :w { ?a :p ?b } BIND (?b * 2 AS ?c) }":                         "the expression ?b * 2 has been an error for every row",
+		"SELECT (SUM(?b) AS ?c) FROM? { WINDOW :w { ?a :p ?b } }":                               "SUM has been an error for every group",
+		"CONSTRUCT { ?x :of ?a } FROM? { WINDOW :w { ?a :v ?x } }":                              "every triple made from ?x :of ?a has been left out",
+		"SELECT * FROM? FROM NAMED WINDOW :u ON :s [NOW] { WINDOW :w { ?a :v ?x } }":            "nothing is matched in this window",
+		"SELECT (MAX(?x) AS ?y) FROM? { WINDOW :w { ?a :v ?x } } HAVING (?y > 1)":               "?y is unbound here",
 		"SELECT (SUM(?x) AS ?y) FROM? { WINDOW :w { ?a :v ?x } }":                               "SUM counted a triple once",
 		"SELECT (AVG(?x) AS ?y) FROM? { WINDOW :w { GRAPH ?g { ?a :v ?x } } }":                  "AVG had no values",
 		"SELECT * FROM? { WINDOW :w { ?a :v ?x FILTER EXISTS { ?a :p ?b FILTER (?x < ?b) } } }": "the condition ?x < ?b has been an error for every row",
@@ -48,10 +55,17 @@ func TestNoWarningForASoundQuery(t *testing.T) {
 		"SELECT * FROM? { WINDOW :w { ?a ?p ?x } FILTER (?x > 5) }",
 		"SELECT (MAX(?x) AS ?y) (COUNT(DISTINCT ?x) AS ?n) FROM? { WINDOW :w { ?a :v ?x } } ORDER BY ?y",
 		"SELECT (SUM(?x) AS ?y) FROM? { WINDOW :w { ?a :v ?x ; :p ?b } }",
+		"SELECT (SUM(?x) AS ?y) FROM STREAM :s [RANGE 5s STEP 5s] { ?a :v ?x ; :p ?b }",
 		"SELECT ?a (AVG(?x) AS ?y) FROM? { WINDOW :w { GRAPH ?g { ?a :v ?x } } } GROUP BY ?a",
 	} {
 		assert.Empty(t, warnings(t, query), query)
 	}
+}
+
+func TestBusyStopsALongRunOfEvaluations(t *testing.T) {
+	o := played(t, "SELECT ISTREAM * FROM NAMED WINDOW :w ON :s [RANGE 1000d STEP 1ms] { WINDOW :w { ?a :v ?x } }", pushed("s", 1, "a v 1"))
+	o.Busy = func() error { return assert.AnError }
+	assert.ErrorIs(t, o.Inputs[0].End(), assert.AnError)
 }
 
 func TestWarningsOfAStatementDoNotDependOnOthers(t *testing.T) {

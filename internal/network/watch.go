@@ -13,6 +13,7 @@ import (
 type probe struct {
 	plan.Use
 	want    store.Triple
+	graph   store.ID // if the pattern names its graph
 	matched bool
 }
 
@@ -23,11 +24,23 @@ func (s *Statement) watch() {
 		for i, node := range use.Nodes() {
 			p.want[i] = s.network.dict.Constant(term.Encode(node.Term))
 		}
-		if use.Source > 0 {
+		if p.graph = s.network.dict.Constant(term.Encode(use.Graph.Term)); use.Source > 0 {
 			list = &s.cohort.waiting[use.Source-1]
+		} else if s.joinsStreams() {
+			s.unstreamed = append(s.unstreamed, new(*p))
 		}
 		s.probes, *list = append(s.probes, p), append(*list, p)
 	}
+}
+
+// joinsStreams reports whether the statement has FROM STREAM.
+func (s *Statement) joinsStreams() bool {
+	return slices.ContainsFunc(s.Windows, func(w *sparql.Window) bool { return w.Default })
+}
+
+// streamed reports whether a scan reads a window, or has matched a triple that FROM STREAM brought.
+func (s *Statement) streamed(scan *plan.Scan) bool {
+	return scan.Source > 0 || s.joinsStreams() && !slices.ContainsFunc(s.unstreamed, func(p *probe) bool { return p.Pos == scan.Pattern.Pos && p.Predicate == scan.Pattern.Predicate })
 }
 
 func (p *probe) admits(t store.Triple) bool {
@@ -59,7 +72,8 @@ func (w *waitingList) Triples(graph store.ID, triples []store.Triple, weight int
 		return
 	}
 	*w = slices.DeleteFunc(*w, func(p *probe) bool {
-		p.matched = p.Named == (graph != 0) && slices.ContainsFunc(triples, func(t store.Triple) bool { return p.want.Admits(t) && p.admits(t) })
+		p.matched = p.Named == (graph != 0) && (p.graph == 0 || p.graph == graph) &&
+			slices.ContainsFunc(triples, func(t store.Triple) bool { return p.want.Admits(t) && p.admits(t) })
 		return p.matched
 	})
 }

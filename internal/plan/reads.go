@@ -40,15 +40,16 @@ func (r *Reads) add(predicate bgp.Node) {
 type Use struct {
 	sparql.TriplePattern
 	Source int
-	Named  bool // inside GRAPH
+	Named  bool     // inside GRAPH
+	Graph  bgp.Node // what follows that keyword
 }
 
 // Uses returns the triple patterns in op, a part of the query.
 func (q Query) Uses(op sparql.Op) []Use {
 	var uses []Use
-	q.visit(op, 0, false, func(op sparql.Op, source int, named bool) {
+	q.visit(op, 0, bgp.Node{}, func(op sparql.Op, source int, graph bgp.Node) {
 		for _, t := range triplesOf(op) {
-			uses = append(uses, Use{t, source, named})
+			uses = append(uses, Use{t, source, graph != bgp.Node{}, graph})
 		}
 	})
 	return uses
@@ -83,9 +84,9 @@ func steps(path *sparql.Path, pos diag.Pos) []sparql.TriplePattern {
 // Reads returns what op, a part of the query, reads of each source.
 func (q Query) Reads(op sparql.Op) []Reads {
 	reads := make([]Reads, len(q.Windows)+1)
-	q.visit(op, 0, false, func(op sparql.Op, source int, named bool) {
+	q.visit(op, 0, bgp.Node{}, func(op sparql.Op, source int, graph bgp.Node) {
 		r := &reads[source]
-		r.Named = r.Named || named
+		r.Named = r.Named || graph != bgp.Node{}
 		for _, t := range triplesOf(op) {
 			r.add(t.Predicate)
 		}
@@ -97,17 +98,31 @@ func (q Query) Reads(op sparql.Op) []Reads {
 	return reads
 }
 
-// visit calls each for op and all below it, once for each source in which it is matched.
-func (q Query) visit(op sparql.Op, source int, named bool, each func(op sparql.Op, source int, named bool)) {
-	each(op, source, named)
-	if window, ok := op.(*sparql.InWindow); ok {
-		for _, source := range q.Sources(window.Name) {
-			q.visit(window.In, source, false, each)
+// UnusedWindows returns the windows in which no part of the query is matched.
+func (q Query) UnusedWindows() []*sparql.Window {
+	used := make([]bool, len(q.Windows)+1)
+	q.visit(q.Body, 0, bgp.Node{}, func(_ sparql.Op, source int, _ bgp.Node) { used[source] = true })
+	var unused []*sparql.Window
+	for i, w := range q.Windows {
+		if !used[i+1] && !w.Default && q.Form != sparql.Describe {
+			unused = append(unused, w)
+		}
+	}
+	return unused
+}
+
+// visit calls each for op and all below it, once for each source in which it is matched. graph is zero outside GRAPH.
+func (q Query) visit(op sparql.Op, source int, graph bgp.Node, each func(op sparql.Op, source int, graph bgp.Node)) {
+	switch each(op, source, graph); op := op.(type) {
+	case *sparql.InWindow:
+		for _, source := range q.Sources(op.Name) {
+			q.visit(op.In, source, bgp.Node{}, each)
 		}
 		return
+	case *sparql.Graph:
+		graph = op.Name
 	}
-	_, graph := op.(*sparql.Graph)
 	for _, in := range operands(op) {
-		q.visit(in, source, named || graph, each)
+		q.visit(in, source, graph, each)
 	}
 }

@@ -47,7 +47,7 @@ var foreignWords = map[string][2]string{
 	"BEGIN":    {"BEGIN AT is not supported", timeOfElement},
 }
 
-const timeOfElement = "read an element's time inside the window: GRAPH ?g { … } ?g prov:generatedAtTime ?time"
+const timeOfElement = "read an element's time inside WINDOW, with FROM NAMED WINDOW and not FROM STREAM: GRAPH ?g { … } ?g prov:generatedAtTime ?time"
 
 // brokenIRI explains why the current "<" does not start an IRI.
 func (p *parser) brokenIRI() (refusal, bool) {
