@@ -18,7 +18,7 @@ func (s *scope) filter(routes []sparql.Route) {
 		if i > 0 {
 			to = &box.Arrow{}
 		}
-		filter, s.Node.Out = append(filter, box.Route{Holds: s.test(route.Condition), To: to}), append(s.Node.Out, s.in.like(to))
+		filter, s.Out = append(filter, box.Route{Holds: s.test(route.Condition), To: to}), append(s.Out, s.in.like(to))
 	}
 	s.in.Connect(filter)
 }
