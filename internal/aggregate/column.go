@@ -16,6 +16,8 @@ type Column interface {
 	// Drop is [Sliding.Drop], for a column that slides. It looks at v only if Recalls is true.
 	Drop(slot int32, v xsd.Value)
 	Recalls() bool
+	// Fetch brings a slot into the processor's cache. The waits for several fetches in a row overlap.
+	Fetch(slot int32)
 }
 
 // NewColumn returns a column with no slots. Unless it slides, values only come to it.
@@ -44,9 +46,9 @@ type column[T any, P interface {
 	*T
 	Growing
 }] struct {
-	slots   []T
-	empty   T
-	recalls bool
+	slots          []T
+	empty, fetched T
+	recalls        bool
 }
 
 func (c *column[T, P]) Extend()                            { c.slots = append(c.slots, c.empty) }
@@ -54,6 +56,7 @@ func (c *column[T, P]) Clear(slot int32)                   { c.slots[slot] = c.e
 func (c *column[T, P]) Append(slot int32, v xsd.Value) int { return P(&c.slots[slot]).Append(v) }
 func (c *column[T, P]) Result(slot int32) xsd.Value        { return P(&c.slots[slot]).Result() }
 func (c *column[T, P]) Drop(slot int32, v xsd.Value)       { any(&c.slots[slot]).(Sliding).Drop(v) }
+func (c *column[T, P]) Fetch(slot int32)                   { c.fetched = c.slots[slot] }
 func (c *column[T, P]) Recalls() bool                      { return c.recalls }
 
 // apart is an aggregate that cannot start as a copy of an empty one. It is made when first needed.

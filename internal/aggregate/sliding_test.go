@@ -62,6 +62,40 @@ func TestGrowingAndSlidingEqualRecomputation(t *testing.T) {
 	}
 }
 
+func TestSlotsOfAColumnAreApartAndCanBeUsedAgain(t *testing.T) {
+	for _, name := range []string{"COUNT", "AVG", "MAX", "GROUP_CONCAT", "STDDEV", "MEDIAN", "FIRST"} {
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
+			a, slides := call(name), rapid.Bool().Draw(t, "slides")
+			a.Distinct = rapid.Bool().Draw(t, "distinct")
+			column, population := aggregate.NewColumn(a, slides), rapid.SampledFrom(wordPopulations).Draw(t, "population")
+			var bags [2][]term.Key
+			column.Extend()
+			column.Extend()
+			for range 12 {
+				slot := rapid.Int32Range(0, 1).Draw(t, "slot")
+				switch bag, action := &bags[slot], rapid.IntRange(0, 5).Draw(t, "action"); {
+				case action == 5:
+					column.Clear(slot)
+					*bag = nil
+				case action > 2 && slides && len(*bag) > 0:
+					var oldest xsd.Value
+					if column.Recalls() {
+						oldest = xsd.Parse((*bag)[0])
+					}
+					column.Drop(slot, oldest)
+					*bag = (*bag)[1:]
+				default:
+					*bag = append(*bag, population.Draw(t, "value"))
+					column.Append(slot, xsd.Parse((*bag)[len(*bag)-1]))
+				}
+				for i, bag := range bags {
+					require.Equal(t, recomputeInOrder(name, bag, a.Distinct), column.Result(int32(i)).Key().String(), bags)
+				}
+			}
+		}))
+	}
+}
+
 // The bag grows until its tree has several levels, and shrinks to nothing.
 func TestSortingAggregatesOverManyValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))

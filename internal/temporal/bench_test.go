@@ -64,6 +64,7 @@ func BenchmarkBoxes(b *testing.B) {
 		{"all", "WINDOW [ALL]" + summary + grouped},
 		{"compute-range", "COMPUTE" + summary + "OVER [RANGE 10m]" + partitioned},
 		{"compute-elements", "COMPUTE" + summary + "OVER [ELEMENTS 10]" + partitioned},
+		{"compute-mean", "COMPUTE (AVG(?x) AS ?mean) OVER [RANGE 10m]" + partitioned},
 		{"compute-stddev", "COMPUTE (STDDEV(?x) AS ?s) OVER [ELEMENTS 10]" + partitioned},
 		{"compute-percentile", "COMPUTE (PERCENTILE(?x, 0.95) AS ?p) OVER [ELEMENTS 10]" + partitioned},
 		{"compute-lag", "COMPUTE (?x - LAG(?x) AS ?change) (ROW_NUMBER() AS ?n)" + partitioned},

@@ -73,7 +73,7 @@ func (c *compute) Push(r row.Row) error {
 	}
 	c.ledger.read(&p.tally)
 	if c.Frame.Kind == slide.Elements && c.Frame.Count == 1 {
-		c.drop(&p.trail)
+		c.release(c.ledger.drop(&p.trail))
 	}
 	return c.Out.Push(c.Finish(r))
 }
@@ -98,16 +98,16 @@ func (c *compute) lag(p *partition, r row.Row) error {
 	return c.Hold(kept)
 }
 
-// drop takes out a trail's oldest row, and lets its partition rest if nothing else of it can matter.
-func (c *compute) drop(from *trail) {
-	if g := c.ledger.drop(from); g.State.rows == 0 && len(c.Lags) == 0 {
+// release lets a partition rest if nothing of it can matter.
+func (c *compute) release(g *box.Group[partition]) {
+	if g.State.rows == 0 && len(c.Lags) == 0 {
 		c.groups.Rest(g)
 	}
 }
 
 func (c *compute) Advance(frontier timestamp.Instant) error {
 	for from, _ := c.Frame.Bounds(frontier); c.trail.before(from); {
-		c.drop(&c.trail)
+		c.release(c.ledger.expire(&c.trail))
 	}
 	return c.promise(frontier)
 }

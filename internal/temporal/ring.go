@@ -7,7 +7,7 @@ type ring[T any] struct {
 	head, size int
 }
 
-func (r *ring[T]) first() *T { return &r.items[r.head] }
+func (r *ring[T]) at(i int) *T { return &r.items[(r.head+i)&(len(r.items)-1)] }
 
 func (r *ring[T]) push(item T) {
 	if r.size == len(r.items) {
@@ -15,7 +15,7 @@ func (r *ring[T]) push(item T) {
 		copy(items[copy(items, r.items[r.head:]):], r.items[:r.head])
 		r.items, r.head = items, 0
 	}
-	r.items[(r.head+r.size)&(len(r.items)-1)] = item
+	*r.at(r.size) = item
 	r.size++
 }
 

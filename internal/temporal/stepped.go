@@ -125,7 +125,7 @@ func (w *stepped) leave() {
 		return
 	}
 	for from, _ := w.spec.Bounds(w.next); w.trail.before(from); {
-		w.drop(&w.trail)
+		w.expire(&w.trail)
 	}
 	w.listed = slices.DeleteFunc(w.listed, func(l ranked) bool {
 		if !w.overlaps() {

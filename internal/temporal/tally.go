@@ -37,6 +37,7 @@ type ledger[T any] struct {
 	recalls []bool     // for each column
 	owners  []owner[T] // for each slot
 	free    []int32
+	fetched int // is only written
 }
 
 type owner[T any] struct {
@@ -128,7 +129,7 @@ type mark struct {
 }
 
 // oldest returns the time of the oldest row, and before reports whether there is one before a time.
-func (tr *trail) oldest() timestamp.Instant       { return tr.marks.first().time }
+func (tr *trail) oldest() timestamp.Instant       { return tr.marks.at(0).time }
 func (tr *trail) before(t timestamp.Instant) bool { return tr.marks.size > 0 && tr.oldest() < t }
 
 // enter puts a row in its group's tally, and on a trail.
@@ -142,6 +143,23 @@ func (l *ledger[T]) enter(tr *trail, g *box.Group[T], t *tally, r *row.Row) erro
 		}
 	}
 	return l.box.Hold(1)
+}
+
+// expire is drop for the trail that all groups share. With many groups, a drop mostly
+// waits for memory, so the state of several is fetched at once, and their waits overlap.
+func (l *ledger[T]) expire(tr *trail) *box.Group[T] {
+	const ahead = 16
+	if tr.marks.head%ahead == 0 && tr.marks.size >= ahead {
+		for i := range ahead {
+			l.fetched = l.owners[tr.marks.at(i).slot].tally.rows
+		}
+		for _, c := range l.columns {
+			for i := range ahead {
+				c.Fetch(tr.marks.at(i).slot)
+			}
+		}
+	}
+	return l.drop(tr)
 }
 
 // drop takes a trail's oldest row out of the tally of its group, which it returns.

@@ -65,7 +65,7 @@ func (w *trailing) Advance(frontier timestamp.Instant) error {
 	}
 	w.due = slices.Delete(w.due, 0, len(w.due))
 	for from, _ := w.spec.Bounds(frontier); w.trail.before(from); {
-		if g := w.drop(&w.trail); g.State.rows == 0 {
+		if g := w.expire(&w.trail); g.State.rows == 0 {
 			w.groups.Rest(g)
 		}
 	}
