@@ -21,6 +21,8 @@ type workspace struct {
 // in decimal, so the digits needed follow the range of the values.
 type total struct {
 	binary, decimal fixedPoint
+	// room may hold the digits of binary, which saves an allocation and a wait for memory.
+	room [4]big.Word
 }
 
 // A fixedPoint is a number of units of the size radix^-places.

@@ -79,10 +79,13 @@ func (w *words) generalized() general {
 	c := census{size: w.size, decimals: w.decimals}
 	if !w.squared {
 		s := &sum{workspace: &w.workspace, census: c, mean: w.mean}
+		s.total.binary.units.SetBits(s.total.room[:0])
 		s.total.decimal.set(w.total, w.places)
 		return s
 	}
 	s := &variance{workspace: &w.workspace, census: c, root: w.root}
+	s.total.binary.units.SetBits(s.total.room[:0])
+	s.squares.binary.units.SetBits(s.squares.room[:0])
 	s.total.decimal.set(w.total, w.places)
 	s.squares.decimal.set(w.squares, 2*w.places)
 	return s

@@ -25,12 +25,12 @@ func cpuTime() time.Duration {
 }
 
 // measure sends a row each millisecond, with a random key and a random price. Rows are made in
-// batches, as a parser makes them, and that is left out of rows/cpu-s. It counts the time
-// of all threads while the box works, with the first row of each key and the final flush.
+// batches, as a parser makes them, and that is left out. The first row of each key and the final
+// flush are counted. rows/cpu-s adds up the time of all threads, and suffers less on a busy machine.
 func measure(b *testing.B, text string, keys int, kind term.Tag) {
 	r, _ := compile(b, text, box.Box{})
 	random, batch := rand.New(rand.NewPCG(1, 2)), make([]row.Row, 0, 1024)
-	var spent time.Duration
+	var spent, elapsed time.Duration
 	for i := 0; i < b.N; {
 		for batch = batch[:0]; len(batch) < cap(batch) && i < b.N; i++ {
 			name := term.Make(term.IRI, "http://example.org/sensor/"+strconv.Itoa(random.IntN(keys)))
@@ -38,7 +38,7 @@ func measure(b *testing.B, text string, keys int, kind term.Tag) {
 			cells := []xsd.Value{xsd.Parse(name), xsd.Parse(price), xsd.Integer(int64(i))}
 			batch = append(batch, row.Row{Shape: shape, Cells: cells, Stamp: row.Stamp{Time: ms(i)}})
 		}
-		start := cpuTime()
+		start, began := cpuTime(), time.Now()
 		for _, next := range batch {
 			if err := r.in.Emit(next.Time, next); err != nil {
 				b.Fatal(err)
@@ -47,9 +47,10 @@ func measure(b *testing.B, text string, keys int, kind term.Tag) {
 		if i == b.N {
 			require.NoError(b, r.in.End(ms(i)))
 		}
-		spent += cpuTime() - start
+		spent, elapsed = spent+cpuTime()-start, elapsed+time.Since(began)
 	}
 	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(b.N)/elapsed.Seconds(), "rows/s")
 	b.ReportMetric(float64(b.N)/spent.Seconds(), "rows/cpu-s")
 }
 
