@@ -45,6 +45,8 @@ type Options struct {
 	// Lateness is how far behind the newest an element may come, and Slack by how many elements.
 	Lateness time.Duration
 	Slack    int
+	// StateLimit is how many rows, windows and groups each box of a pipeline may hold. 0 means 5,000,000.
+	StateLimit int64
 }
 
 // An Engine is a program of one or more queries, with its state.
@@ -68,7 +70,7 @@ func Compile(program string, emit func(Result) error, options *Options) (*Engine
 	for iri, f := range o.Functions {
 		functions[iri] = expr.Function(f)
 	}
-	n, err := network.New(parsed, network.Options{Functions: functions})
+	n, err := network.New(parsed, network.Options{Functions: functions, StateLimit: max(o.StateLimit, 0)})
 	if err != nil {
 		return nil, err
 	}

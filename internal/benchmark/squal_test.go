@@ -41,8 +41,9 @@ func runLines(b *testing.B, program string, text []byte, rest func(records int))
 	n, writer := compile(b, program, nil), results.NewJSON(io.Discard)
 	last := n.Products[len(n.Products)-1]
 	last.Output = func(r *network.Result) error { return writer.WriteTable(r.Table) }
+	format, _ := read.Named("jsonl")
 	source := &feed.Source{
-		Input: n.Inputs[0], Format: read.JSONRecords, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil },
+		Input: n.Inputs[0], Format: format, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil },
 	}
 	require.NoError(b, feed.Run(b.Context(), []*feed.Source{source}, feed.Hooks{Rest: func() error {
 		rest(source.Input.Elements)

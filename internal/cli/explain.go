@@ -76,6 +76,11 @@ func (f *explainFlags) measure(ctx context.Context, p *program, files []string, 
 	if err != nil {
 		return err
 	}
+	for _, product := range p.Products {
+		if !product.Read() {
+			product.Output = func(*network.Result) error { return nil } // so that its rows are made, as in a run
+		}
+	}
 	if err := r.feed(ctx); ctx.Err() == nil { // an interrupt is the way to end a live input
 		return dataError(err)
 	}

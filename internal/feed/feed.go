@@ -162,9 +162,8 @@ func (s *Source) push(b *batch) error {
 	if err := push(b); err != nil {
 		return err
 	}
-	if s.failure = b.err; !b.last || b.err != nil {
-		return nil
+	if s.failure, s.ended = b.err, b.last && b.err == nil; s.ended {
+		return s.Input.End()
 	}
-	s.ended = true
-	return s.Input.End()
+	return nil
 }

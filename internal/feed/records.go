@@ -2,7 +2,6 @@ package feed
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
@@ -78,7 +77,7 @@ func (s *Source) malformedRow(r row.Row, reason *diag.Error) error {
 	// It is kept as a remark, since it would stop a run that reads the rejects back.
 	var text []byte
 	for i, name := range r.Shape.Names() {
-		if !r.Cells[i].IsZero() && !strings.HasPrefix(name, ".") {
+		if !r.Cells[i].IsZero() && !row.Hidden(name) {
 			text = append(write.Prefixes{}.AppendTerm(append(text, "?"+name+" "...), r.Cells[i].Key()), '\n')
 		}
 	}

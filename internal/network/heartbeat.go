@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/box"
@@ -39,7 +40,7 @@ func (n *Network) beat(h *heartbeat) error {
 	}
 	until := min(slowest, reached)
 	for ; h.started && h.next <= until; h.next = h.next.Add(h.written.Period) {
-		if err := h.Emit(h.next, row.Row{Stamp: row.Stamp{Time: h.next, Unit: n.unitOf(n.origins)}}); err != nil {
+		if err := cmp.Or(h.Emit(h.next, row.Row{Stamp: row.Stamp{Time: h.next, Unit: n.unitOf(n.origins)}}), n.busy()); err != nil {
 			return err
 		}
 	}

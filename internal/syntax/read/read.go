@@ -57,9 +57,6 @@ var syntaxes = []struct {
 	{[]string{"tsv"}, nil, records.ReadCSV},
 }
 
-// JSONRecords is the format of records that come with no name, as from a pipe.
-var JSONRecords, _ = Named("jsonl")
-
 // RecordNames is like [Names], for the formats that hold records.
 const RecordNames = "jsonl, json, csv or tsv, each also with .gz or .zst"
 

@@ -46,7 +46,7 @@ func (s *separated) WriteTable(table *Table) error {
 		return &diag.Error{
 			Cause: "results with the columns (" + strings.Join(columnsOf(&t).names, ", ") + ") cannot follow the header (" +
 				strings.Join(s.columns.names, ", ") + ") in one CSV or TSV output",
-			Remedy: "send each stream to its own file with --output NAME=FILE, or use --format json",
+			Remedy: "fix the columns with MAP, or use --format json",
 		}
 	}
 	s.setTime(t.Time)
