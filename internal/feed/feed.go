@@ -151,6 +151,10 @@ func (s *Source) apply(b *batch, sources []*Source) error {
 	if err := s.push(b); err != nil && !errors.Is(err, errFailed) {
 		return err
 	}
+	select {
+	case s.spent <- &batch{elements: b.elements, records: b.records}:
+	default:
+	}
 	return s.beat(b, sources)
 }
 

@@ -47,6 +47,7 @@ type Source struct {
 	rejected framing.Element   // the latest, which another track may reject again
 	warn     func(*diag.Error)
 	batches  chan *batch
+	spent    chan *batch // those that have been applied, whose lists the parser may use again
 	ended    bool
 	failure  error // ends the run once the other inputs have caught up
 }
@@ -93,6 +94,7 @@ type parser struct {
 	reader io.Reader
 	framer *framing.Framer // nil for records
 	batch  *batch
+	spent  <-chan *batch
 	// arrival is when the latest bytes came.
 	arrival timestamp.Instant
 	// midway is set if the text so far stops inside a statement or a graph.
@@ -101,13 +103,14 @@ type parser struct {
 
 func (s *Source) start(ctx context.Context, warn func(*diag.Error)) {
 	s.batches, s.borrowed, s.warn = make(chan *batch, queueBatches), timestamp.Min, warn
+	s.spent = make(chan *batch, queueBatches)
 	s.Input.Late, s.Input.LateRecord, s.Input.Malformed = s.lateElement, s.lateRecord, s.malformedRow
 	s.Input.Warn = func(warning *diag.Error) {
 		warning.File = s.Document.File
 		warn(warning)
 	}
 	done, finish := context.WithCancel(ctx)
-	p := &parser{ctx: ctx, out: s.batches, batch: &batch{}, reader: &lazyFile{open: s.Open, closed: done}}
+	p := &parser{ctx: ctx, out: s.batches, spent: s.spent, batch: &batch{}, reader: &lazyFile{open: s.Open, closed: done}}
 	if s.Live && s.Idle > 0 {
 		p.reader = &impatient{ctx: ctx, source: p.reader, period: s.Idle, silent: p.silent}
 	}
@@ -154,7 +157,12 @@ func (p *parser) deliver() error {
 	if p.framer != nil {
 		full.counts = p.framer.Counts
 	}
-	p.batch = &batch{bytes: full.bytes, elements: make([]framing.Element, 0, len(full.elements)), records: make([]row.Row, 0, len(full.records))}
+	p.batch = &batch{bytes: full.bytes}
+	select {
+	case old := <-p.spent:
+		p.batch.elements, p.batch.records = old.elements[:0], old.records[:0]
+	default:
+	}
 	select {
 	case p.out <- full:
 		return nil

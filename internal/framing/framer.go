@@ -51,11 +51,12 @@ type track struct {
 
 // A predicate is what the framer has worked out about one, to do so only once.
 type predicate struct {
-	key   term.Key
-	keep  bool
-	times bool       // a track starts with it
-	next  *predicate // what followed it last time
-	leads bool       // it may lie on the way from a name to its time
+	key    term.Key
+	object term.Key // the latest, which the next statement may well share
+	keep   bool
+	times  bool       // a track starts with it
+	next   *predicate // what followed it last time
+	leads  bool       // it may lie on the way from a name to its time
 }
 
 const maxPredicates = 4096
@@ -206,7 +207,13 @@ func (f *Framer) add(list *[]statement, q *syntax.Quad, p *predicate) error {
 	if q.Subject.View() != f.subject {
 		f.subject = f.arena.key(q.Subject)
 	}
-	*list = append(*list, statement{f.subject, f.arena.key(q.Object), p, q.Pos, q.ObjectPos})
+	object := p.object
+	if q.Object.View() != object {
+		if object = f.arena.key(q.Object); len(object) <= textBlock {
+			p.object = object
+		}
+	}
+	*list = append(*list, statement{f.subject, object, p, q.Pos, q.ObjectPos})
 	return nil
 }
 

@@ -30,7 +30,7 @@ func (s *Scanner) explain(err error) error {
 	case !errors.As(err, &bad):
 		return s.source.err
 	}
-	offset := s.source.clamp(bad.ByteOffset)
+	offset := s.source.clamp(bad.ByteOffset + s.source.bypassed)
 	cutShort := errors.Is(bad.Err, io.ErrUnexpectedEOF)
 	if cutShort {
 		offset = s.source.clamp(1 << 62)

@@ -41,11 +41,12 @@ type Scanner struct {
 	atRaw    bool  // the next value is to be Raw
 	line     int   // on which the latest top-level value starts
 	unquoted []byte
+	quick    quick
 }
 
 // NewScanner returns a scanner of r.
 func NewScanner(r io.Reader, options Options) *Scanner {
-	s := &Scanner{options: options, source: source{r: r, pos: options.Start}}
+	s := &Scanner{options: options, source: source{r: r, pos: options.Start, byLine: options.Lines}}
 	if options.Start.Line == 0 {
 		s.source.pos = diag.Pos{Line: 1, Column: 1}
 	}
@@ -81,14 +82,17 @@ func (s *Scanner) Depth() int { return len(s.open) }
 // Open returns the open object or array at the given depth, from 0.
 func (s *Scanner) Open(depth int) int { return s.open[depth] }
 
-// Next scans one token. It returns [io.EOF] if the input ends between top-level
+// Next scans one token or, with [Options.Lines], it may be a whole line. It returns [io.EOF] if the input ends between top-level
 // values, an error of the reader as it is, and otherwise a [*diag.Error].
 func (s *Scanner) Next() error {
+	if s.options.Lines && len(s.open) == 0 && s.quickLine() {
+		return nil
+	}
 	kind, text, err := s.read()
 	if err != nil {
 		return s.explain(err)
 	}
-	end := s.decoder.InputOffset()
+	end := s.decoder.InputOffset() + s.source.bypassed
 	if s.options.Lines && len(s.open) > 0 && s.source.newlineBefore(end) {
 		return s.lineCutShort()
 	}
@@ -122,6 +126,8 @@ func (s *Scanner) read() (Kind, []byte, error) {
 func (s *Scanner) record(kind Kind, text []byte, pos diag.Pos) error {
 	if kind == String {
 		text = s.unquote(text)
+	} else if kind == Raw && s.options.Lines {
+		s.quick.noteRaw(text)
 	}
 	view := unsafe.String(unsafe.SliceData(text), len(text))
 	switch {

@@ -25,6 +25,10 @@ type source struct {
 	served int   // buf[:served] has gone to the decoder
 	used   int64 // the offset at which the last token ended
 
+	// If byLine is set, the decoder gets no more than a line at a time, so that others can go past it.
+	byLine   bool
+	bypassed int64 // the bytes that have, which its offsets lack
+
 	cursor int      // in buf; it only moves forward
 	pos    diag.Pos // of buf[cursor]
 	plain  int      // buf[cursor:plain] is ASCII with no newline
@@ -37,13 +41,36 @@ func (s *source) Read(p []byte) (int, error) {
 		}
 		s.fill()
 	}
-	n := copy(p, s.buf[s.served:])
+	rest := s.buf[s.served:]
+	if s.byLine {
+		if line := s.nextLine(); line != nil {
+			rest = line
+		}
+	}
+	n := copy(p, rest)
 	s.served += n
 	return n, nil
 }
 
+// nextLine returns what the decoder has not had up to and with a newline, or nil if none is at hand.
+func (s *source) nextLine() []byte {
+	rest := s.buf[s.served:]
+	if end := bytes.IndexByte(rest, '\n'); end >= 0 {
+		return rest[:end+1]
+	}
+	return nil
+}
+
+// bypass consumes a line of ASCII that starts at the cursor.
+func (s *source) bypass(size int) {
+	s.served, s.bypassed = s.served+size, s.bypassed+int64(size)
+	s.used, s.cursor, s.plain, s.pos.Line = s.start+int64(s.served), s.served, s.served, s.pos.Line+1
+}
+
+const mostRead = 64 << 10
+
 func (s *source) fill() {
-	const least, most = 1 << 10, 64 << 10
+	const least = 1 << 10
 	if s.start+int64(len(s.buf))-s.used > syntax.MaxTermBytes+least {
 		s.err = errLongToken
 		return
@@ -54,7 +81,7 @@ func (s *source) fill() {
 		s.served, s.plain, s.cursor = len(s.buf), s.plain-s.cursor, 0
 	}
 	// A short message gets a short buffer.
-	room := int(min(least+2*(s.start+int64(len(s.buf))), most))
+	room := int(min(least+2*(s.start+int64(len(s.buf))), mostRead))
 	s.buf = slices.Grow(s.buf, room)
 	var n int
 	n, s.err = s.r.Read(s.buf[s.served : s.served+room])
