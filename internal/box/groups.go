@@ -1,8 +1,8 @@
 package box
 
 import (
+	"bytes"
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/row"
@@ -19,8 +19,10 @@ type Group[T any] struct {
 	// Rank orders groups by their first appearance.
 	Rank int64
 
-	key    string
 	values []xsd.Value
+	// key lies in room if it fits, so that comparing it fetches nothing but the group.
+	room [48]byte
+	key  []byte
 	// Resting groups form a ring, from the one that has rested longest.
 	before, after *Group[T]
 	// due is when it may rest, while it is among the lingering ones.
@@ -32,7 +34,7 @@ type Group[T any] struct {
 type Groups[T any] struct {
 	box     *Box
 	key     *row.Key
-	all     map[string]*Group[T]
+	all     table[T]
 	latest  *Group[T]
 	ring    Group[T]
 	resting int
@@ -43,7 +45,7 @@ type Groups[T any] struct {
 
 // NewGroups returns the groups by some variables. With none, there is one group.
 func NewGroups[T any](b *Box, vars []string) *Groups[T] {
-	gs := &Groups[T]{box: b, key: row.NewKey(vars), all: map[string]*Group[T]{}}
+	gs := &Groups[T]{box: b, key: row.NewKey(vars), all: newTable[T]()}
 	gs.ring.before, gs.ring.after = &gs.ring, &gs.ring
 	gs.lingering.Less = func(a, b *Group[T]) bool { return a.due < b.due || a.due == b.due && a.Rank < b.Rank }
 	gs.lingering.Place = func(g *Group[T]) *int32 { return &g.place }
@@ -54,14 +56,15 @@ func NewGroups[T any](b *Box, vars []string) *Groups[T] {
 func (gs *Groups[T]) Of(r *row.Row) (*Group[T], error) {
 	key, _ := gs.key.Bytes(r)
 	g := gs.latest
-	if g == nil || g.key != string(key) {
-		g = gs.all[string(key)]
+	if g == nil || !bytes.Equal(g.key, key) {
+		g = gs.all.find(key)
 	}
 	switch {
 	case g == nil:
 		gs.ranks++
-		g = &Group[T]{Rank: gs.ranks, key: string(key), values: gs.key.Values(r)}
-		gs.all[g.key] = g
+		g = &Group[T]{Rank: gs.ranks, values: gs.key.Values(r)}
+		g.key = append(g.room[:0], key...)
+		gs.all.add(g)
 	case g.after != nil:
 		gs.unlink(g)
 	default:
@@ -91,7 +94,7 @@ func (gs *Groups[T]) Rest(g *Group[T]) {
 	if gs.resting++; gs.resting > MaxResting {
 		oldest := gs.ring.after
 		gs.unlink(oldest)
-		if delete(gs.all, oldest.key); gs.latest == oldest {
+		if gs.all.remove(oldest); gs.latest == oldest {
 			gs.latest = nil
 		}
 	}
@@ -120,7 +123,12 @@ func (gs *Groups[T]) Row(g *Group[T], stamp row.Stamp) row.Row {
 
 // Active returns the groups that are not resting, in the order in which they first appeared.
 func (gs *Groups[T]) Active() []*Group[T] {
-	active := slices.DeleteFunc(slices.Collect(maps.Values(gs.all)), func(g *Group[T]) bool { return g.after != nil })
+	var active []*Group[T]
+	for _, s := range gs.all.slots {
+		if s.group != nil && s.group.after == nil {
+			active = append(active, s.group)
+		}
+	}
 	slices.SortFunc(active, func(a, b *Group[T]) int { return cmp.Compare(a.Rank, b.Rank) })
 	return active
 }

@@ -73,6 +73,9 @@ func (l *ledger[T]) add(o owner[T], arguments []xsd.Value, stamp row.Stamp) (kep
 		t.slot = l.vacancy()
 		l.owners[t.slot] = o
 	}
+	for _, c := range l.columns {
+		c.Fetch(t.slot)
+	}
 	if t.rows, t.latest = t.rows+1, stamp; stamp.Partial {
 		t.partials++
 	}
