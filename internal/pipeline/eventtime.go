@@ -60,6 +60,10 @@ func (s *scope) window(b *sparql.Windowed) {
 		return
 	}
 	spec := slide.Spec(b.Spec)
+	if spec.Stepped() && spec.Kind == slide.Range && (spec.Range-spec.Lag-1)/spec.Step >= temporal.MaxOverlap {
+		s.fail(b.Pos, fmt.Sprintf("each row would lie in more windows than the limit of %d", temporal.MaxOverlap),
+			"raise STEP, or leave it out to get a result only when a row comes")
+	}
 	if spec.Closed == slide.Unspecified && s.in.Stepped {
 		spec.Closed = slide.Right
 	}
@@ -68,8 +72,10 @@ func (s *scope) window(b *sparql.Windowed) {
 }
 
 // recalling returns a scope over the rows of s, which reads the hidden variables of recalls from the slice.
-func (s *scope) recalling(recalls []sparql.Recall) (*scope, []xsd.Value) {
-	base, values := s.over(s.in), make([]xsd.Value, len(recalls))
+func (s *scope) recalling(recalls []sparql.Recall, keys []*sparql.Variable) (*scope, []xsd.Value) {
+	in := *s.in
+	in.Vars = union(in.Vars, namesOf(keys)) // so that no column takes the place of a record's key
+	base, values := s.over(&in), make([]xsd.Value, len(recalls))
 	base.own = func(e sparql.Expr) func() xsd.Value {
 		if v, ok := e.(*sparql.Variable); ok {
 			if i := slices.IndexFunc(recalls, func(r sparql.Recall) bool { return r.Var == v.Name }); i >= 0 {
@@ -82,7 +88,7 @@ func (s *scope) recalling(recalls []sparql.Recall) (*scope, []xsd.Value) {
 }
 
 func (s *scope) compute(b *sparql.Compute) {
-	base, lagged := s.recalling(b.Recalls)
+	base, lagged := s.recalling(b.Recalls, b.PartitionBy)
 	c := temporal.Computation{Frame: slide.Spec(b.Frame), PartitionBy: s.keys(b.PartitionBy), Lagged: lagged}
 	for _, r := range b.Recalls {
 		lag := temporal.Lag{Rows: r.Rows}
@@ -96,7 +102,7 @@ func (s *scope) compute(b *sparql.Compute) {
 }
 
 func (s *scope) models(b *sparql.Model) {
-	base, results := s.recalling(b.Recalls)
+	base, results := s.recalling(b.Recalls, b.PartitionBy)
 	m := temporal.Modelling{PartitionBy: s.keys(b.PartitionBy), Results: results}
 	needs := 0
 	for _, r := range b.Recalls {

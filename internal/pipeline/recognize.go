@@ -143,6 +143,9 @@ func (c recognizer) take(written sparql.Reading) recognize.Reading {
 		r.Take = recognize.Count
 	default:
 		r.Take, r.New = recognize.Fold, aggregate.NewGrowing(written.Aggregate)
+		if written.Name == "COUNT" { // as in SQL, any other aggregate of nothing is unbound
+			r.Empty = xsd.Integer(0)
+		}
 	}
 	return r
 }

@@ -15,10 +15,6 @@ type pending struct {
 	notes notes
 }
 
-func (m *matcher) deadline(last timestamp.Instant) timestamp.Instant {
-	return min(last.Add(m.Quiet), timestamp.Max-1)
-}
-
 // followed reports whether a row that has already come cancels the match that was traced last. It returns the notes for testing later rows.
 func (m *matcher) followed(p *partition, end int64, last timestamp.Instant) (ns notes, cancelled bool) {
 	if c := &m.conditions[m.Absent]; c.reads != 0 {
@@ -29,7 +25,7 @@ func (m *matcher) followed(p *partition, end int64, last timestamp.Instant) (ns 
 			}
 		}
 	}
-	for at, deadline := end, m.deadline(last); at < p.end() && p.at(at).Time < deadline; at++ {
+	for at, deadline := end, last.Add(m.Quiet); at < p.end() && p.at(at).Time < deadline; at++ {
 		if m.cancels(p, at, ns) {
 			return nil, true
 		}
@@ -43,7 +39,7 @@ func (m *matcher) cancels(p *partition, at int64, ns notes) bool {
 }
 
 func (m *matcher) await(p *partition, match pending) error {
-	match.Time = m.deadline(match.Time)
+	match.Time = match.Time.Add(m.Quiet)
 	i, _ := slices.BinarySearchFunc(p.pending, match, func(a, b pending) int {
 		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.start, b.start))
 	})
@@ -67,12 +63,12 @@ func (m *matcher) cancel(p *partition, at int64) {
 	})
 }
 
-// confirm makes results of the matches that are pending until no later than a time. Those after m.now are partial.
+// confirm makes results of the matches that are pending until no later than a time. Those that the input has not reached are partial.
 func (m *matcher) confirm(p *partition, until timestamp.Instant) {
 	n := 0
 	for ; n < len(p.pending) && p.pending[n].Time <= until; n++ {
 		match := p.pending[n]
-		match.Partial = match.Partial || match.Time > m.now
+		match.Partial = match.Partial || match.Time > m.clock.Reached
 		m.results = append(m.results, result{match.Row, match.Time})
 		m.Release(1 + match.notes.kept())
 	}

@@ -43,8 +43,16 @@ func TestTheEndOfInputFlushesByFirstRowAndThenByKey(t *testing.T) {
 }
 
 func TestTimeFreesTheStateOfQuietKeys(t *testing.T) {
-	for _, pattern := range []string{"(A B+ C) WITHIN 10 DEFINE B AS (?x >= PREV(?x)), C AS (?x > 5)", "(A) NOT FOLLOWED BY B WITHIN 10 DEFINE B AS (?x > A.?x)"} {
-		r := start(t, counted+"PATTERN "+pattern)
+	for _, pattern := range []string{
+		"PATTERN (A B+ C) WITHIN 10 DEFINE B AS (?x >= PREV(?x)), C AS (?x > 5)",
+		"PATTERN (A) NOT FOLLOWED BY B WITHIN 10 DEFINE B AS (?x > A.?x)",
+		"PATTERN (A) NOT FOLLOWED BY B WITHIN 10 DEFINE B AS (?x > PREV(?x))",
+		"PATTERN (A B) WITHIN 5 NOT FOLLOWED BY C WITHIN 8 DEFINE C AS (?x > PREV(?x, 2))",
+		"(PREV(?x) AS ?p) PATTERN (A B) WITHIN 10",
+		"(PREV(A.?x, 2) AS ?p) (PREV(FIRST(?x, 1)) AS ?q) (PREV(LAST(?x, 1), 2) AS ?r) PATTERN (A{3} B) WITHIN 10",
+		"PATTERN (A{2,} B) WITHIN 10 DEFINE B AS (?x > PREV(A.?x))",
+	} {
+		r := start(t, counted+pattern)
 		for i := range 3000 {
 			require.NoError(t, r.send(event{i / 3, 1, i}))
 		}

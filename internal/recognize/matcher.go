@@ -14,7 +14,9 @@ import (
 
 type matcher struct {
 	stepper
-	groups       *box.Groups[*partition]
+	groups *box.Groups[*partition]
+	clock  box.Clock
+	// now runs ahead of the clock while partial rows are read.
 	now          timestamp.Instant
 	timers, ages agenda
 
@@ -37,10 +39,13 @@ func New(b *box.Box, spec Spec) (box.Sink, error) {
 		changed, _ := p.notesOf(spec.Absent)
 		m.absentUpdates = changed & p.conditions[spec.Absent].reads
 	}
-	return box.Sorted(b, m), nil
+	return m.clock.Start(b, m), nil
 }
 
 func (m *matcher) Push(r row.Row) error {
+	if r.Time.Add(m.Quiet) == timestamp.Max {
+		return m.Refuse(r, "a deadline after this row would be past the year 2261, the limit of timestamps", "correct the row's time, or shorten the WITHIN of NOT FOLLOWED BY")
+	}
 	g, err := m.groups.Of(&r)
 	if err != nil {
 		return advise(err)
@@ -100,7 +105,7 @@ func (m *matcher) Advance(frontier timestamp.Instant) error {
 }
 
 // raise moves the box's frontier as far as the matches that wait allow.
-func (m *matcher) raise() error { return m.Out.Advance(min(m.now, m.ages.next())) }
+func (m *matcher) raise() error { return m.clock.Promise(min(m.now, m.ages.next())) }
 
 // wake does what time has made due in a partition.
 func (m *matcher) wake(p *partition) error {
@@ -131,7 +136,11 @@ func (m *matcher) settle(p *partition) error {
 		return err
 	}
 	first := p.first()
-	if p.forgetBefore(first - m.history); len(p.rows) == 0 && len(p.pending) == 0 {
+	needed := first - m.history
+	if len(p.pending) > 0 {
+		needed = min(needed, p.end()-m.pendingHistory)
+	}
+	if p.forgetBefore(needed); len(p.rows) == 0 && len(p.pending) == 0 {
 		m.rest(p)
 		return nil
 	}
@@ -214,8 +223,5 @@ func (m *matcher) flush() error {
 	}
 	m.timers, m.ages = newAgenda(), newAgenda()
 	slices.SortStableFunc(m.results, func(a, b result) int { return cmp.Compare(a.order, b.order) })
-	if err := m.emit(); err != nil {
-		return err
-	}
-	return m.Out.Advance(timestamp.Max)
+	return m.emit()
 }

@@ -108,14 +108,20 @@ var conditions = []struct {
 	{"PREV(?x, 3) <= ?x", func(v view, _ byte, x int) bool { return atMost(v.x(0, -1, 3), x) }},
 	{"!BOUND(S.?x) || S.?x <= ?x", func(v view, s byte, x int) bool { return v.x(s, -1, 0) < 0 || atMost(v.x(s, -1, 0), x) }},
 	{"?x <= PREV(S.?x, 2)", func(v view, s byte, x int) bool { return atMost(x, v.x(s, -1, 2)) }},
+	{"?x <= PREV(LAST(?x, 1))", func(v view, _ byte, x int) bool { return atMost(x, v.x(0, -2, 1)) }},
+	{"?x <= PREV(LAST(S.?x, 1))", func(v view, s byte, x int) bool { return atMost(x, v.x(s, -2, 1)) }},
+	{"?x <= PREV(FIRST(S.?x), 2)", func(v view, s byte, x int) bool { return atMost(x, v.x(s, 0, 2)) }},
 	{"?x <= FIRST(?x)", func(v view, _ byte, x int) bool { return atMost(x, v.x(0, 0, 0)) }},
 	{"COALESCE(PREV(FIRST(S.?x, 1)), 0) <= ?x", func(v view, s byte, x int) bool { return atMost(max(0, v.x(s, 1, 1)), x) }},
 	{"COALESCE(LAST(S.?x, 2), 0) <= ?x", func(v view, s byte, x int) bool { return atMost(max(0, v.x(s, -3, 0)), x) }},
 	{"COUNT(S.*) < 3", func(v view, s byte, _ int) bool { return len(v.of(s)) < 3 }},
 	{"COUNT(*) != 3", func(v view, _ byte, _ int) bool { return len(v.of(0)) != 3 }},
-	{"SUM(S.?x) NOT IN (2, 5)", func(v view, s byte, _ int) bool { _, sum := v.values(s); return sum != 2 && sum != 5 }},
-	{"SUM(S.?x * 1e0) < 4", func(v view, s byte, _ int) bool { _, sum := v.values(s); return sum < 4 }},
-	{"AVG(S.?x) <= 1", func(v view, s byte, _ int) bool { xs, sum := v.values(s); return sum <= len(xs) }},
+	{"SUM(S.?x) NOT IN (2, 5)", func(v view, s byte, _ int) bool {
+		xs, sum := v.values(s)
+		return len(xs) > 0 && sum != 2 && sum != 5
+	}},
+	{"SUM(S.?x * 1e0) < 4", func(v view, s byte, _ int) bool { xs, sum := v.values(s); return len(xs) > 0 && sum < 4 }},
+	{"AVG(S.?x) <= 1", func(v view, s byte, _ int) bool { xs, sum := v.values(s); return len(xs) > 0 && sum <= len(xs) }},
 	{"?x <= MIN(S.?x)", func(v view, s byte, x int) bool { xs, _ := v.values(s); return len(xs) > 0 && atMost(x, xs[0]) }},
 	{"COUNT(DISTINCT S.?x) < 3", func(v view, s byte, _ int) bool { xs, _ := v.values(s); return len(slices.Compact(xs)) < 3 }},
 	{"MEDIAN(S.?x) <= 1", func(v view, s byte, _ int) bool {
@@ -134,6 +140,9 @@ type query struct {
 	overlap           bool
 	within, quiet     int
 	absent            byte
+	// Measures read back rows before the match's last, and the row before each symbol's last, or its first.
+	back      int
+	fromFirst bool
 }
 
 func drawQuery(t *rapid.T) *query {
@@ -141,6 +150,7 @@ func drawQuery(t *rapid.T) *query {
 		pattern: drawRegex(t, 3), condition: map[byte]int{}, reads: map[byte]byte{}, overlap: rapid.Bool().Draw(t, "overlap"),
 		within: rapid.SampledFrom([]int{0, 0, 2, 4, 7}).Draw(t, "within"), quiet: rapid.SampledFrom([]int{0, 0, 0, 1, 3}).Draw(t, "quiet"),
 	}
+	q.back, q.fromFirst = rapid.IntRange(0, 2).Draw(t, "back"), rapid.Bool().Draw(t, "fromFirst")
 	if q.quiet > 0 {
 		q.absent = rapid.SampledFrom([]byte("DA")).Draw(t, "absent")
 	}
@@ -154,11 +164,14 @@ func drawQuery(t *rapid.T) *query {
 }
 
 func (q *query) String() string {
-	text := "PARTITION BY ?k MEASURES (COUNT(*) AS ?n)"
+	text, previous := fmt.Sprintf("PARTITION BY ?k MEASURES (COUNT(*) AS ?n) (PREV(?x, %d) AS ?p)", q.back), "@.?x"
+	if q.fromFirst {
+		previous = "FIRST(@.?x)"
+	}
 	var definitions []string
 	for _, s := range q.symbols {
 		if slices.Contains(q.measured, s) {
-			text += strings.ReplaceAll(" (COUNT(@.*) AS ?n@) (SUM(@.TIMESTAMP()) AS ?t@) (LAST(@.?x, 1) AS ?l@) (PREV(FIRST(@.?x)) AS ?p@)", "@", string(s))
+			text += strings.ReplaceAll(" (COUNT(@.*) AS ?n@) (SUM(@.TIMESTAMP()) AS ?t@) (LAST(@.?x, 1) AS ?l@) (PREV("+previous+") AS ?p@)", "@", string(s))
 		}
 		if c := q.condition[s]; c > 0 {
 			definitions = append(definitions, string(s)+" AS "+strings.ReplaceAll(conditions[c].text, "S.", string(q.reads[s])+"."))
@@ -181,13 +194,20 @@ func (q *query) String() string {
 }
 
 func (q *query) measures(v view) string {
-	words := []string{strconv.Itoa(v.rows[0].k), strconv.Itoa(len(v.labels))}
+	words := []string{strconv.Itoa(v.rows[0].k), strconv.Itoa(len(v.labels)), strconv.Itoa(v.x(0, -1, q.back))}
+	index := -1
+	if q.fromFirst {
+		index = 0
+	}
 	for _, s := range q.measured {
 		times := 0
 		for _, i := range v.of(s) {
 			times += v.rows[i].t
 		}
-		words = append(words, fmt.Sprint(len(v.of(s)), times, v.x(s, -2, 0), v.x(s, 0, 1)))
+		if len(v.of(s)) == 0 {
+			times = -1
+		}
+		words = append(words, fmt.Sprint(len(v.of(s)), times, v.x(s, -2, 0), v.x(s, index, 1)))
 	}
 	return strings.ReplaceAll(strings.Join(words, " "), "-1", "-")
 }

@@ -66,7 +66,7 @@ func (n *note) result(r *Reading) xsd.Value {
 	case r.Take != Fold:
 		return n.value
 	case n.bulk == nil:
-		return r.New().Result()
+		return r.Empty
 	default:
 		return n.bulk.fold.Result()
 	}

@@ -2,7 +2,6 @@ package recognize
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/rdfstream/rsp/internal/box"
 )
@@ -15,8 +14,8 @@ type program struct {
 	// remembered has the readings that need a note, and conditions says which note is whose.
 	remembered []*Reading
 	conditions []condition
-	// history is how many rows before a match's first can be read.
-	history int64
+	// history is how many rows before a match's first can be read. pendingHistory is how many before one that may cancel a match.
+	history, pendingHistory int64
 }
 
 // A condition is a definition, with the notes that it reads.
@@ -78,40 +77,6 @@ func (p *program) findLive() {
 			changed, replaced := p.notesOf(s.symbol)
 			again = again || s.live != needed&^replaced
 			s.live, s.updates = needed&^replaced, needed&changed
-		}
-	}
-}
-
-// depths returns, for each symbol, the fewest rows that come before one of its rows in a match.
-func (p *program) depths() map[int]int {
-	depths, seen := map[int]int{}, make([]bool, len(p.states))
-	for depth, level := 0, p.entry.follow; len(level) > 0; depth++ {
-		var next []int32
-		for _, i := range level {
-			if s := &p.states[i]; !seen[i] {
-				seen[i], next = true, append(next, s.follow...)
-				if _, known := depths[s.symbol]; !known {
-					depths[s.symbol] = depth
-				}
-			}
-		}
-		level = next
-	}
-	return depths
-}
-
-func (p *program) findHistory() {
-	depths := p.depths()
-	if p.Quiet > 0 {
-		depths[p.Absent] = 0 // it is tested after the match's rows are gone
-	}
-	for symbol, c := range slices.Concat(p.Definitions, []Definition{{Readings: *p.Measures}}) {
-		for _, r := range c.List {
-			depth := depths[r.Symbol]
-			if r.replacedBy(symbol) {
-				depth = depths[symbol]
-			}
-			p.history = max(p.history, int64(r.Back-depth))
 		}
 	}
 }

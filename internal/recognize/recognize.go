@@ -70,8 +70,9 @@ type Reading struct {
 	// Offset counts the symbol's rows inwards from the [First] or the [Last]. From there, Back counts the partition's rows backwards.
 	Offset, Back int
 	Value        func(r row.Row) xsd.Value
-	// New makes the aggregate of a [Fold].
-	New func() aggregate.Growing
+	// New makes the aggregate of a [Fold], and Empty is its result for no values.
+	New   func() aggregate.Growing
+	Empty xsd.Value
 }
 
 // A Take is a way to get one value from many rows.

@@ -27,7 +27,7 @@ type Lag struct {
 }
 
 type compute struct {
-	clock
+	box.Clock
 	Computation
 	groups *box.Groups[partition]
 	ledger *ledger[partition]
@@ -38,14 +38,14 @@ type partition struct {
 	tally
 	trail   trail // if the frame counts
 	number  int64
-	earlier []ring[xsd.Value] // for each lag
+	earlier []box.Queue[xsd.Value] // for each lag
 }
 
 // NewCompute returns a box that extends each row by what it and the earlier rows of its partition give.
 func NewCompute(b *box.Box, computation Computation) box.Sink {
 	c := &compute{Computation: computation, groups: box.NewGroups[partition](b, computation.PartitionBy)}
 	c.ledger = newLedger[partition](b, c.Aggregates, c.Frame.Kind != slide.All)
-	return c.start(b, c)
+	return c.Start(b, c)
 }
 
 func (c *compute) Push(r row.Row) error {
@@ -80,19 +80,19 @@ func (c *compute) Push(r row.Row) error {
 
 func (c *compute) lag(p *partition, r row.Row) error {
 	if p.number++; p.earlier == nil {
-		p.earlier = make([]ring[xsd.Value], len(c.Lags))
+		p.earlier = make([]box.Queue[xsd.Value], len(c.Lags))
 	}
 	kept := 0
 	for i, lag := range c.Lags {
 		switch earlier := &p.earlier[i]; {
 		case lag.Value == nil:
 			c.Lagged[i] = xsd.Integer(p.number)
-		case earlier.size == lag.Rows:
-			c.Lagged[i] = earlier.pop()
-			earlier.push(lag.Value(r))
+		case earlier.Len() == lag.Rows:
+			c.Lagged[i] = earlier.Pop()
+			earlier.Push(lag.Value(r))
 		default:
 			c.Lagged[i], kept = xsd.Value{}, kept+1
-			earlier.push(lag.Value(r))
+			earlier.Push(lag.Value(r))
 		}
 	}
 	return c.Hold(kept)
@@ -109,5 +109,5 @@ func (c *compute) Advance(frontier timestamp.Instant) error {
 	for from, _ := c.Frame.Bounds(frontier); c.trail.before(from); {
 		c.release(c.ledger.expire(&c.trail))
 	}
-	return c.promise(frontier)
+	return c.Promise(frontier)
 }

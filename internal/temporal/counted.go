@@ -75,7 +75,7 @@ func (w *counted) frontier(input timestamp.Instant) timestamp.Instant {
 
 func (w *counted) Advance(frontier timestamp.Instant) error {
 	if frontier < timestamp.Max {
-		return w.promise(w.frontier(frontier))
+		return w.Promise(w.frontier(frontier))
 	}
 	var owed []alarm[count]
 	for _, a := range w.owing.Items() {

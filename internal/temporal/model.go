@@ -46,7 +46,7 @@ type estimator interface {
 }
 
 type modeller struct {
-	clock
+	box.Clock
 	Modelling
 	groups *box.Groups[[]fitted]
 	values []xsd.Value
@@ -61,7 +61,7 @@ type fitted struct {
 // A model passes over a row that has no value for it. A value that is no number, or is beyond ±1e100, is refused.
 func NewModels(b *box.Box, modelling Modelling) box.Sink {
 	m := &modeller{Modelling: modelling, groups: box.NewGroups[[]fitted](b, modelling.PartitionBy), values: make([]xsd.Value, len(modelling.Series))}
-	return m.start(b, m)
+	return m.Start(b, m)
 }
 
 func (m *modeller) Push(r row.Row) error {
@@ -103,7 +103,7 @@ func (m *modeller) Push(r row.Row) error {
 	return m.Out.Push(m.Finish(r))
 }
 
-func (m *modeller) Advance(frontier timestamp.Instant) error { return m.promise(frontier) }
+func (m *modeller) Advance(frontier timestamp.Instant) error { return m.Promise(frontier) }
 
 // inRange reports whether x is so small that no sum of squares of such numbers overflows.
 func inRange(x float64) bool { return math.Abs(x) <= 1e100 }

@@ -58,5 +58,5 @@ func (w *sessions) Advance(frontier timestamp.Instant) error {
 		w.clear(&s.tally)
 		w.groups.Rest(a.group)
 	}
-	return w.promise(frontier)
+	return w.Promise(frontier)
 }

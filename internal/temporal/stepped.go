@@ -73,9 +73,9 @@ func (w *stepped) Advance(frontier timestamp.Instant) error {
 	through := frontier
 	switch {
 	case frontier == timestamp.Max && w.StopAtEnd:
-		through = w.reached
+		through = w.Reached
 	case frontier == timestamp.Max:
-		through = max(w.reached, w.horizon)
+		through = max(w.Reached, w.horizon)
 	case w.spec.Waits():
 		through = frontier.Add(-1)
 	}
@@ -84,11 +84,11 @@ func (w *stepped) Advance(frontier timestamp.Instant) error {
 			return err
 		}
 	}
-	if _, to := w.spec.Bounds(frontier); !w.spec.Waits() && to.Add(w.spec.Lag) == frontier && frontier <= w.reached {
+	if _, to := w.spec.Bounds(frontier); !w.spec.Waits() && to.Add(w.spec.Lag) == frontier && frontier <= w.Reached {
 		// The evaluation at the frontier itself is over, which a reader that is closed on the right waits to know.
 		return w.Out.Advance(frontier.Add(1))
 	}
-	return w.promise(frontier)
+	return w.Promise(frontier)
 }
 
 func (w *stepped) evaluate() error {

@@ -37,6 +37,7 @@ type ledger[T any] struct {
 	recalls []bool     // for each column
 	owners  []owner[T] // for each slot
 	free    []int32
+	expired int // rows, which says when to fetch
 	fetched int // is only written
 }
 
@@ -119,8 +120,8 @@ func (l *ledger[T]) read(t *tally) {
 // A trail remembers the rows that are in tallies, oldest first, in order to take them out again.
 // Windows that count have one for each group. Time takes out the rows of all groups in order, so others share one.
 type trail struct {
-	marks     ring[mark]
-	arguments ring[xsd.Value]
+	marks     box.Queue[mark]
+	arguments box.Queue[xsd.Value]
 }
 
 type mark struct {
@@ -132,17 +133,17 @@ type mark struct {
 }
 
 // oldest returns the time of the oldest row, and before reports whether there is one before a time.
-func (tr *trail) oldest() timestamp.Instant       { return tr.marks.at(0).time }
-func (tr *trail) before(t timestamp.Instant) bool { return tr.marks.size > 0 && tr.oldest() < t }
+func (tr *trail) oldest() timestamp.Instant       { return tr.marks.Items()[0].time }
+func (tr *trail) before(t timestamp.Instant) bool { return tr.marks.Len() > 0 && tr.oldest() < t }
 
 // enter puts a row in its group's tally, and on a trail.
 func (l *ledger[T]) enter(tr *trail, g *box.Group[T], t *tally, r *row.Row) error {
 	arguments := l.Arguments(*r)
 	_, complete := l.add(owner[T]{g, t}, arguments, r.Stamp)
-	tr.marks.push(mark{r.Time, t.slot, r.Partial, complete})
+	tr.marks.Push(mark{r.Time, t.slot, r.Partial, complete})
 	for i, v := range arguments {
 		if l.recalls[i] || !complete {
-			tr.arguments.push(v)
+			tr.arguments.Push(v)
 		}
 	}
 	return l.box.Hold(1)
@@ -152,13 +153,14 @@ func (l *ledger[T]) enter(tr *trail, g *box.Group[T], t *tally, r *row.Row) erro
 // waits for memory, so the state of several is fetched at once, and their waits overlap.
 func (l *ledger[T]) expire(tr *trail) *box.Group[T] {
 	const ahead = 16
-	if tr.marks.head%ahead == 0 && tr.marks.size >= ahead {
-		for i := range ahead {
-			l.fetched = l.owners[tr.marks.at(i).slot].tally.rows
+	if l.expired++; l.expired%ahead == 0 && tr.marks.Len() >= ahead {
+		marks := tr.marks.Items()[:ahead]
+		for _, m := range marks {
+			l.fetched = l.owners[m.slot].tally.rows
 		}
 		for _, c := range l.columns {
-			for i := range ahead {
-				c.Fetch(tr.marks.at(i).slot)
+			for _, m := range marks {
+				c.Fetch(m.slot)
 			}
 		}
 	}
@@ -167,7 +169,7 @@ func (l *ledger[T]) expire(tr *trail) *box.Group[T] {
 
 // drop takes a trail's oldest row out of the tally of its group, which it returns.
 func (l *ledger[T]) drop(tr *trail) *box.Group[T] {
-	m := tr.marks.pop()
+	m := tr.marks.Pop()
 	o := l.owners[m.slot]
 	if o.tally.rows--; m.partial {
 		o.tally.partials--
@@ -175,7 +177,7 @@ func (l *ledger[T]) drop(tr *trail) *box.Group[T] {
 	for i, c := range l.columns {
 		if m.complete && !l.recalls[i] {
 			c.Drop(m.slot, xsd.Value{})
-		} else if v := tr.arguments.pop(); !v.IsZero() {
+		} else if v := tr.arguments.Pop(); !v.IsZero() {
 			c.Drop(m.slot, v)
 		}
 	}

@@ -69,5 +69,5 @@ func (w *trailing) Advance(frontier timestamp.Instant) error {
 			w.groups.Rest(g)
 		}
 	}
-	return w.promise(frontier)
+	return w.Promise(frontier)
 }

@@ -7,6 +7,9 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
+// MaxOverlap is how many stepped windows a row may lie in. They share their work, but each is evaluated.
+const MaxOverlap = 1_000_000
+
 // A Summary says what a window's row is made of.
 type Summary struct {
 	Aggregates
@@ -37,7 +40,7 @@ func NewWindow(b *box.Box, spec slide.Spec, s Summary) box.Sink {
 
 // windows is what the kinds of window share. T is their state for a group.
 type windows[T any] struct {
-	clock
+	box.Clock
 	*ledger[T]
 	finish func(base row.Row, start, end timestamp.Instant) (row.Row, bool)
 	groups *box.Groups[T]
@@ -45,7 +48,7 @@ type windows[T any] struct {
 
 func (w *windows[T]) open(b *box.Box, s Summary, operator box.Sink, slides bool) box.Sink {
 	w.ledger, w.finish, w.groups = newLedger[T](b, s.Aggregates, slides), s.Finish, box.NewGroups[T](b, s.GroupBy)
-	return w.start(b, operator)
+	return w.Start(b, operator)
 }
 
 // emit passes on the row of a window that is due.
@@ -56,10 +59,10 @@ func (w *windows[T]) emit(due alarm[T], t *tally, end timestamp.Instant) error {
 // emitBehind is emit for a box that may yet emit older rows, down to the frontier.
 func (w *windows[T]) emitBehind(frontier timestamp.Instant, due alarm[T], t *tally, end timestamp.Instant) error {
 	stamp := t.latest
-	stamp.Time, stamp.Partial = due.time, t.partials > 0 || due.time > w.reached
+	stamp.Time, stamp.Partial = due.time, t.partials > 0 || due.time > w.Reached
 	w.read(t)
 	if result, ok := w.finish(w.groups.Row(due.group, stamp), due.start, end); ok {
-		return w.Emit(min(frontier, w.reached), result)
+		return w.Emit(min(frontier, w.Reached), result)
 	}
 	return nil
 }
@@ -94,7 +97,7 @@ func (w *whole) Push(r row.Row) error {
 		return err
 	}
 	w.last, w.any = r.Time, true
-	if err := w.promise(w.last); err != nil {
+	if err := w.Promise(w.last); err != nil {
 		return err
 	}
 	return g.State.extend(w.ledger, &r)
@@ -103,9 +106,9 @@ func (w *whole) Push(r row.Row) error {
 func (w *whole) Advance(frontier timestamp.Instant) error {
 	switch {
 	case !w.any:
-		return w.promise(frontier)
+		return w.Promise(frontier)
 	case frontier < timestamp.Max:
-		return w.promise(w.last)
+		return w.Promise(w.last)
 	}
 	for _, g := range w.groups.Active() {
 		if err := w.emit(alarm[span]{w.last, g.State.first, g}, &g.State.tally, w.last); err != nil {
