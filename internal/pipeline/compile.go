@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/rdfstream/rsp/internal/box"
 	"github.com/rdfstream/rsp/internal/diag"
@@ -9,6 +10,7 @@ import (
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/syntax/write"
+	"github.com/rdfstream/rsp/timestamp"
 )
 
 // A Compiler holds what the boxes of one program share.
@@ -42,7 +44,9 @@ type Node struct {
 
 	base    string
 	watches []*watch
-	err     error // the first mistake
+	// inherited are the warm-ups of earlier boxes, and passed those that the box's own columns add for later ones.
+	inherited, passed []*warmup
+	err               error // the first mistake
 }
 
 // Reads returns the streams that a box reads beside the arrow that enters it.
@@ -64,6 +68,9 @@ func (c *Compiler) Compile(b sparql.Box, base string, in []*Flow) (*Node, error)
 	settings, written := c.Template, b.Source()
 	settings.Name, settings.File, settings.Pos = written.Keyword, c.File, written.Pos
 	n := &Node{Compiler: c, Box: &settings, Written: written, In: in, Unit: written.Unit, base: base}
+	for _, flow := range in {
+		n.inherited = union(n.inherited, flow.warmups)
+	}
 	s := n.over(in[0])
 	switch b := b.(type) {
 	case *sparql.Keep:
@@ -97,6 +104,9 @@ func (c *Compiler) Compile(b sparql.Box, base string, in []*Flow) (*Node, error)
 	default:
 		panic(fmt.Sprintf("pipeline: no box for %T", b))
 	}
+	for _, flow := range n.Out {
+		flow.warmups = union(n.inherited, n.passed)
+	}
 	return n, n.err
 }
 
@@ -127,25 +137,12 @@ func (c *Compiler) blankScope() string {
 	return fmt.Sprintf("p%d", c.scopes)
 }
 
-// A watch finds out whether something has gone wrong for every row.
-type watch struct {
-	warning       *diag.Error
-	tried, worked bool
-}
-
-func (n *Node) watch(pos diag.Pos, cause, remedy string) *watch {
-	w := &watch{warning: n.errorAt(pos, cause, remedy)}
-	n.watches = append(n.watches, w)
-	return w
-}
-
-func (w *watch) note(worked bool) { w.tried, w.worked = true, w.worked || worked }
-
 // Warnings returns what the run so far has shown that may explain an empty or surprising result.
 func (n *Node) Warnings() []*diag.Error {
 	var warnings []*diag.Error
+	ended := !slices.ContainsFunc(n.In, func(in *Flow) bool { return in.Frontier() < timestamp.Max })
 	for _, w := range n.watches {
-		if w.tried && !w.worked {
+		if w.warns(ended) {
 			warnings = append(warnings, w.warning)
 		}
 	}

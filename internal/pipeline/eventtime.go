@@ -90,10 +90,12 @@ func (s *scope) recalling(recalls []sparql.Recall, keys []*sparql.Variable) (*sc
 func (s *scope) compute(b *sparql.Compute) {
 	base, lagged := s.recalling(b.Recalls, b.PartitionBy)
 	c := temporal.Computation{Frame: slide.Spec(b.Frame), PartitionBy: s.keys(b.PartitionBy), Lagged: lagged}
-	for _, r := range b.Recalls {
+	for i, r := range b.Recalls {
 		lag := temporal.Lag{Rows: r.Rows}
 		if r.Arg != nil {
-			lag.Value = s.value(r.Arg)
+			watched := s.argument(sparql.Aggregate{Name: r.Name})
+			lag.Value = watched.through(s.value(r.Arg))
+			base.warmUp(func() xsd.Value { return lagged[i] }, &watched.valued)
 		}
 		c.Lags = append(c.Lags, lag)
 	}
@@ -105,7 +107,7 @@ func (s *scope) models(b *sparql.Model) {
 	base, results := s.recalling(b.Recalls, b.PartitionBy)
 	m := temporal.Modelling{PartitionBy: s.keys(b.PartitionBy), Results: results}
 	needs := 0
-	for _, r := range b.Recalls {
+	for i, r := range b.Recalls {
 		value, text := s.value(r.Arg), s.format(r.Arg)
 		fed := s.watch(r.Pos, r.Name+" has had nothing to work on, since "+text+" has had no value in any row", typeRemedy)
 		m.Series = append(m.Series, temporal.Series{Model: modelOf(r), Text: text, Value: func(r row.Row) xsd.Value {
@@ -113,10 +115,14 @@ func (s *scope) models(b *sparql.Model) {
 			fed.note(!v.IsZero())
 			return v
 		}})
+		base.warmUp(func() xsd.Value { return results[i] }, fed)
 		needs = max(needs, modelOf(r).Needs())
 	}
-	m.Ready = s.watch(b.Pos, fmt.Sprintf("MODEL has emitted nothing, since no partition has had the %d values that its models need", needs),
-		"give the models fewer rows to look back on, or partition by less").note
+	ready := s.watch(b.Pos, fmt.Sprintf("MODEL has emitted nothing, since no partition has had the %d values that its models need", needs),
+		"give the models fewer rows to look back on, or partition by less")
+	// Every row that is left out is part of the warm-up.
+	ready.warmups, ready.patience = []*warmup{{func() xsd.Value { return xsd.Value{} }, &watch{}}}, int64(needs)*patience
+	m.Ready = ready.note
 	if needs == 1 { // the warning about a model without values says it better
 		m.Ready = func(bool) {}
 	}

@@ -21,6 +21,7 @@ type Flow struct {
 
 	times   []string // the variables that hold the row's timestamp
 	numbers []string // those that are known to hold numbers
+	warmups []*warmup
 }
 
 // like returns a flow on another arrow whose rows are f's.

@@ -106,7 +106,9 @@ func (c recognizer) reading(into *recognize.Readings) *scope {
 		i, known := places[name]
 		if !known {
 			i, places[name] = len(into.List), len(into.List)
-			into.List, into.Values = append(into.List, c.take(*written)), append(into.Values, xsd.Value{})
+			watched := s.argument(written.Aggregate)
+			into.List, into.Values = append(into.List, c.take(*written, watched)), append(into.Values, xsd.Value{})
+			s.warmUp(func() xsd.Value { return into.Values[i] }, &watched.valued)
 		}
 		return func() xsd.Value { return into.Values[i] }
 	}
@@ -123,11 +125,11 @@ func (c recognizer) readingAt(e sparql.Expr) (name string, written *sparql.Readi
 	return "", nil
 }
 
-func (c recognizer) take(written sparql.Reading) recognize.Reading {
+func (c recognizer) take(written sparql.Reading, watched *argument) recognize.Reading {
 	r := recognize.Reading{Symbol: c.symbols[written.Symbol], Offset: written.Offset, Back: written.Back}
 	switch s := c.over(c.in); {
 	case written.Arg != nil:
-		r.Value = s.value(written.Arg)
+		r.Value = watched.through(s.value(written.Arg))
 	case written.Distinct:
 		c.in.KeepAll()
 		r.Value = whole

@@ -20,6 +20,7 @@ type scope struct {
 	own func(sparql.Expr) func() xsd.Value
 	// grouped is set if the rows have only a group's variables, and untimed if they have no time yet.
 	grouped, untimed bool
+	warmups          []*warmup
 }
 
 func (n *Node) over(in *Flow) *scope {
@@ -169,7 +170,7 @@ func (s *scope) columns(columns []sparql.Column) func(r row.Row, values []xsd.Va
 		}
 		names = append(names, c.Var)
 	}
-	s.own = outer
+	s.own, s.passed = outer, union(s.passed, s.warmups)
 	return func(r row.Row, values []xsd.Value) {
 		context := s.at(r)
 		current = values

@@ -13,10 +13,11 @@ import (
 )
 
 // arguments compiles the arguments of aggregates. The function returns their values for a row, valid until its next call.
-func (s *scope) arguments(aggregates []sparql.Aggregate) func(row.Row) []xsd.Value {
+func (s *scope) arguments(aggregates []sparql.Aggregate) (func(row.Row) []xsd.Value, []*argument) {
+	watched := make([]*argument, len(aggregates))
 	exprs, values := make([]*expr.Expr, len(aggregates)), make([]xsd.Value, len(aggregates))
 	for i, a := range aggregates {
-		if a.Arg != nil {
+		if watched[i] = s.argument(a); a.Arg != nil {
 			exprs[i] = s.compile(a.Arg)
 		} else if a.Distinct {
 			s.in.KeepAll()
@@ -28,6 +29,7 @@ func (s *scope) arguments(aggregates []sparql.Aggregate) func(row.Row) []xsd.Val
 			switch {
 			case e != nil:
 				values[i] = e.Value(context)
+				watched[i].note(values[i])
 			case aggregates[i].Distinct:
 				values[i] = whole(r)
 			default:
@@ -35,7 +37,7 @@ func (s *scope) arguments(aggregates []sparql.Aggregate) func(row.Row) []xsd.Val
 			}
 		}
 		return values
-	}
+	}, watched
 }
 
 // whole returns a value that two rows share just if they have the same bindings.
@@ -83,8 +85,12 @@ func (s *scope) folds(written sparql.Summary, base *scope) func() box.Fold {
 }
 
 func (s *scope) summary(written sparql.Summary, base *scope) *summary {
-	sum := &summary{box: s.Box, arguments: s.arguments(written.Aggregates), results: make([]xsd.Value, len(written.Aggregates))}
-	for _, a := range written.Aggregates {
+	arguments, watched := s.arguments(written.Aggregates)
+	sum := &summary{box: s.Box, arguments: arguments, results: make([]xsd.Value, len(written.Aggregates))}
+	for i, a := range written.Aggregates {
+		if a.Name == "STDDEV" || a.Name == "VARIANCE" {
+			base.warmUp(func() xsd.Value { return sum.results[i] }, &watched[i].valued)
+		}
 		var empty *watch
 		if a.Name == "AVG" {
 			empty = s.watch(a.Pos, "AVG had no values in some window, and SPARQL defines that average as 0", "to get no row instead, put FILTER (BOUND(…)) before the box")

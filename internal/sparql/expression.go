@@ -113,6 +113,8 @@ func (p *parser) primary() Expr {
 		panic(refuse(at.Pos, "a blank node cannot stand in an expression", "use a variable, here and in the pattern"))
 	case p.atCall() || p.atWordBeforeParenthesis():
 		return p.builtinCall()
+	case p.atBareDuration():
+		panic(refuse(at.Pos, "a duration in an expression is a literal", `write "`+strings.ToUpper(p.written())+`"^^xsd:dayTimeDuration`))
 	default:
 		panic(p.unexpected("an expression", nodeForms))
 	}

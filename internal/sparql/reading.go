@@ -57,11 +57,17 @@ func (p *parser) atQualified() bool { return p.tok.kind == tokWord && p.ahead(1)
 
 // atBareSymbol reports whether a word is all of an argument or a measure, as in COUNT(A).
 func (p *parser) atBareSymbol() bool {
-	if p.tok.kind != tokWord || p.is("TRUE", "FALSE") {
+	if p.tok.kind != tokWord || p.is("TRUE", "FALSE") || p.atBareDuration() {
 		return false
 	}
 	next := p.ahead(1)
 	return next.text == ")" || next.kind == tokWord && next.value == "AS"
+}
+
+// atBareDuration reports whether a duration such as PT1M stands here, which in an expression must be a literal.
+func (p *parser) atBareDuration() bool {
+	_, err := parseDuration(p.written())
+	return p.tok.kind == tokWord && err == nil
 }
 
 // matchPrimary reads what has a meaning of its own in MATCH_RECOGNIZE. It returns nil if there is none here.

@@ -34,6 +34,9 @@ func init() {
 		{"PATTERN (A) DEFINE A AS (true), ▸a AS (false)", "defined twice"},
 		{"PATTERN (A B) DEFINE A AS (true) ▸B AS (true)", "put a comma"},
 
+		{"PATTERN (A B) DEFINE B AS (B.TIMESTAMP() - A.TIMESTAMP() > ▸PT1M)", `write "PT1M"^^xsd:dayTimeDuration`},
+		{"PATTERN (A B) DEFINE B AS (▸pt1.5s < B.TIMESTAMP() - A.TIMESTAMP())", `write "PT1.5S"^^xsd:dayTimeDuration`},
+
 		{"MEASURES (▸C.?x AS ?y) PATTERN (A)", "no symbol C"},
 		{"MEASURES ▸A.price AS p PATTERN (A)", "(LAST(A.?x) AS ?name)"},
 		{"MEASURES (Up.▸price AS ?p) PATTERN (Up)", "write Up.?price"},

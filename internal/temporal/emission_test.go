@@ -121,6 +121,7 @@ func TestWarningsExplainEmptyResults(t *testing.T) {
 	} {
 		r := newRig(t, text, box.Box{})
 		require.NoError(t, r.send(0, 0, xsd.Value{}))
+		r.advance(timestamp.Max)
 		require.Len(t, r.nodes[0].Warnings(), 1)
 		assert.ErrorContains(t, r.nodes[0].Warnings()[0], warning)
 	}
