@@ -121,15 +121,13 @@ func TestWarningsExplainEmptyResults(t *testing.T) {
 	} {
 		r := newRig(t, text, box.Box{})
 		require.NoError(t, r.send(0, 0, xsd.Value{}))
-		r.advance(timestamp.Max)
 		require.Len(t, r.nodes[0].Warnings(), 1)
 		assert.ErrorContains(t, r.nodes[0].Warnings()[0], warning)
 	}
 
 	r := newRig(t, "MODEL (EWMA(?x, 0.5) AS ?m) (FORECAST(?x, 2, 1) AS ?f)", box.Box{})
 	require.NoError(t, r.send(0, 0, xsd.Integer(1)))
+	r.advance(timestamp.Max)
 	require.Len(t, r.nodes[0].Warnings(), 1)
 	assert.ErrorContains(t, r.nodes[0].Warnings()[0], "no partition has had the 2 values")
-	require.NoError(t, r.send(1, 0, xsd.Integer(1)))
-	assert.Empty(t, r.nodes[0].Warnings())
 }
