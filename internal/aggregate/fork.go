@@ -108,7 +108,11 @@ func (w *words) appendState(buf []byte) []byte {
 	if !w.mean && !w.squared {
 		size = min(size, 1)
 	}
-	buf = append(buf, 'w')
+	form := byte('w')
+	if w.binary {
+		form = 'b'
+	}
+	buf = append(buf, form)
 	for _, n := range [...]int64{size, min(w.decimals, 1), w.total, w.squares, int64(w.places)} {
 		buf = binary.AppendVarint(buf, n)
 	}

@@ -1,6 +1,7 @@
 package aggregate_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -118,6 +119,32 @@ func TestSortingAggregatesOverManyValues(t *testing.T) {
 					require.Equal(t, recomputeInOrder(name, bag, false), sliding.Result().Key().String())
 				}
 			}
+		}
+	}
+}
+
+// The exponents lie so that some sums fit 128 bits, some just do not, and some results are subnormal.
+func TestSumsOfDoublesAreExactAtTheEdgesOfTwoWords(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for round := range 2000 {
+		name := []string{"SUM", "AVG"}[round%2]
+		least, spread := []int{-1074, -1060, -130, -60, 0, 60}[random.IntN(6)], []int{1, 20, 70, 75, 130}[random.IntN(5)]
+		sliding := aggregate.NewSliding(call(name))()
+		var bag []term.Key
+		for range 12 {
+			if len(bag) > 0 && random.IntN(3) == 0 {
+				sliding.Drop(xsd.Parse(bag[0]))
+				bag = bag[1:]
+			} else {
+				mantissa := []int64{0, 1, 1<<53 - 1, random.Int64N(1 << 53), random.Int64N(1 << 53)}[random.IntN(5)]
+				v := xsd.Double(math.Ldexp(float64(mantissa)*float64(1-2*random.IntN(2)), least+random.IntN(spread)))
+				if random.IntN(30) == 0 {
+					v = xsd.Integer(3)
+				}
+				bag = append(bag, v.Key())
+				sliding.Append(v)
+			}
+			require.Equal(t, recomputeInOrder(name, bag, false), sliding.Result().Key().String(), "%s of %v", name, bag)
 		}
 	}
 }

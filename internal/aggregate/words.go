@@ -21,8 +21,10 @@ type words struct {
 	size, decimals int64
 	// total counts units of 10^-places, and squares their squares.
 	total, squares int64
-	places         int
-	general        general
+	places         int32
+	// binary is set while a SUM or AVG has only doubles. The two words are then one number, in units of 2^-places.
+	binary  bool
+	general general
 }
 
 type general interface {
@@ -39,7 +41,10 @@ func (w *words) Drop(v xsd.Value) { w.add(v, -1) }
 
 func (w *words) add(v xsd.Value, weight int64) {
 	if w.general == nil {
-		if w.addWord(v, weight) {
+		if w.size == 0 {
+			w.places, w.binary = 0, v.Kind() == term.Double && !w.squared
+		}
+		if w.binary && v.Kind() == term.Double && w.addDouble(v.Float64(), weight) || !w.binary && w.addWord(v, weight) {
 			return
 		}
 		w.general = w.generalized()
@@ -52,7 +57,7 @@ func (w *words) addWord(v xsd.Value, weight int64) bool {
 	const most, mostSquared = 1 << 61, 1 << 30
 	units, places, ok := v.Word()
 	total, squares := w.total, w.squares
-	switch by := places - w.places; {
+	switch by := places - int(w.places); {
 	case !ok:
 	case by < 0:
 		units, ok = xsd.Rescale(units, -by)
@@ -65,7 +70,7 @@ func (w *words) addWord(v xsd.Value, weight int64) bool {
 	if size := max(units, -units); !ok || max(size, total, -total, squares) > most || w.squared && size > mostSquared {
 		return false
 	}
-	w.size, w.total, w.places = w.size+weight, total+weight*units, max(places, w.places)
+	w.size, w.total, w.places = w.size+weight, total+weight*units, max(int32(places), w.places)
 	if w.squared {
 		w.squares = squares + weight*units*units
 	}
@@ -76,29 +81,38 @@ func (w *words) addWord(v xsd.Value, weight int64) bool {
 }
 
 func (w *words) generalized() general {
-	c := census{size: w.size, decimals: w.decimals}
+	c, places := census{size: w.size, decimals: w.decimals}, int(w.places)
 	if !w.squared {
 		s := &sum{workspace: &w.workspace, census: c, mean: w.mean}
 		s.total.binary.units.SetBits(s.total.room[:0])
-		s.total.decimal.set(w.total, w.places)
+		if w.binary {
+			s.census.doubles, s.total.binary.places = w.size, places
+			w.doubles().into(&s.total.binary.units)
+		} else {
+			s.total.decimal.set(w.total, places)
+		}
 		return s
 	}
 	s := &variance{workspace: &w.workspace, census: c, root: w.root}
 	s.total.binary.units.SetBits(s.total.room[:0])
 	s.squares.binary.units.SetBits(s.squares.room[:0])
-	s.total.decimal.set(w.total, w.places)
-	s.squares.decimal.set(w.squares, 2*w.places)
+	s.total.decimal.set(w.total, places)
+	s.squares.decimal.set(w.squares, 2*places)
 	return s
 }
 
 func (w *words) Result() xsd.Value {
-	switch total := xsd.FromWord(term.Decimal, w.total, w.places); {
+	switch {
 	case w.general != nil:
 		return w.general.Result()
 	case w.squared:
 		return w.spread()
 	case w.size == 0:
 		return xsd.Integer(0)
+	case w.binary:
+		return w.ofDoubles()
+	}
+	switch total := xsd.FromWord(term.Decimal, w.total, int(w.places)); {
 	case w.mean:
 		return xsd.Divide(total, xsd.Integer(w.size))
 	case w.decimals > 0:
@@ -121,7 +135,7 @@ func (w *words) spread() xsd.Value {
 
 	pairs, ok := w.size*(w.size-1), w.size < math.MaxInt32
 	for i := 0; i < 2 && ok; i++ {
-		pairs, ok = xsd.Rescale(pairs, w.places)
+		pairs, ok = xsd.Rescale(pairs, int(w.places))
 	}
 	if ok && w.root {
 		if root, sure := rootOfRatio(high, low, uint64(pairs)); sure {

@@ -13,7 +13,9 @@ import (
 // Threads share notes, so one is changed only after [note.fork].
 type note struct {
 	gist
-	bulk *bulk
+	// bulk is what the note has beyond one value: the last few, or an aggregate. It keeps so many values.
+	bulk aggregate.Growing
+	kept int
 }
 
 // Two notes with the same gist give the same values, whatever rows follow.
@@ -23,12 +25,22 @@ type gist struct {
 	state string // spells the bulk
 }
 
-// A bulk is what a note has beyond one value: the last few, or an aggregate.
-type bulk struct {
-	recent []xsd.Value
-	fold   aggregate.Growing
-	kept   int
+// A delay is the bulk of LAST with an offset. Unlike an aggregate, it takes unbound values too.
+type delay struct {
+	offset int
+	result xsd.Value
+	since  []xsd.Value
 }
+
+func (d *delay) Append(v xsd.Value) int {
+	if d.since = append(d.since, v); len(d.since) <= d.offset {
+		return 1
+	}
+	d.result, d.since = d.since[0], d.since[1:]
+	return 0
+}
+
+func (d *delay) Result() xsd.Value { return d.result }
 
 func (n *note) add(r *Reading, v xsd.Value) {
 	switch {
@@ -41,21 +53,18 @@ func (n *note) add(r *Reading, v xsd.Value) {
 		n.value = v
 	case r.Take == Last:
 		if n.bulk == nil {
-			n.bulk = &bulk{}
+			n.bulk = &delay{offset: r.Offset}
 		}
-		b := n.bulk
-		if b.recent = append(b.recent, v); len(b.recent) > r.Offset {
-			n.value, b.recent = b.recent[0], b.recent[1:]
-		}
-		b.kept = len(b.recent)
+		n.kept += n.bulk.Append(v)
+		n.value = n.bulk.Result()
 	case v.IsZero():
 	case r.Take == Count:
 		n.count++
 	default:
 		if n.bulk == nil {
-			n.bulk = &bulk{fold: r.New()}
+			n.bulk = r.New()
 		}
-		n.bulk.kept += n.bulk.fold.Append(v)
+		n.kept += n.bulk.Append(v)
 	}
 }
 
@@ -68,33 +77,33 @@ func (n *note) result(r *Reading) xsd.Value {
 	case n.bulk == nil:
 		return r.Empty
 	default:
-		return n.bulk.fold.Result()
+		return n.bulk.Result()
 	}
 }
 
 // fork makes the note safe to change.
 func (n *note) fork() {
-	if n.bulk == nil {
-		return
-	}
-	n.bulk = &bulk{slices.Clip(n.bulk.recent), n.bulk.fold, n.bulk.kept}
-	if n.bulk.fold != nil {
-		n.bulk.fold = aggregate.Fork(n.bulk.fold)
+	switch bulk := n.bulk.(type) {
+	case nil:
+	case *delay:
+		n.bulk = &delay{bulk.offset, bulk.result, slices.Clip(bulk.since)}
+	default:
+		n.bulk = aggregate.Fork(bulk)
 	}
 }
 
 // seal brings the gist up to date with the bulk. It uses buf as room, and returns it.
 func (n *note) seal(buf []byte) []byte {
-	switch {
-	case n.bulk == nil:
+	switch bulk := n.bulk.(type) {
+	case nil:
 		return buf
-	case n.bulk.fold != nil:
-		buf = aggregate.AppendState(buf[:0], n.bulk.fold)
-	default:
+	case *delay:
 		buf = buf[:0]
-		for _, v := range n.bulk.recent {
+		for _, v := range bulk.since {
 			buf = aggregate.AppendValue(buf, v)
 		}
+	default:
+		buf = aggregate.AppendState(buf[:0], bulk)
 	}
 	n.state = string(buf)
 	return buf
@@ -126,9 +135,7 @@ func (ns notes) hash(hash, set uint64) uint64 {
 // kept counts the values in bulks.
 func (ns notes) kept() (n int) {
 	for i := range ns {
-		if ns[i].bulk != nil {
-			n += ns[i].bulk.kept
-		}
+		n += ns[i].kept
 	}
 	return n
 }

@@ -63,7 +63,7 @@ func (c *compute) Push(r row.Row) error {
 		}
 		err = c.ledger.enter(&p.trail, g, &p.tally, &r)
 	default:
-		err = c.ledger.grow(&p.tally, &r)
+		err = c.ledger.grow(g, &p.tally, &r)
 	}
 	if err == nil && len(c.Lags) > 0 {
 		err = c.lag(p, r)

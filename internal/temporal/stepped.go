@@ -66,7 +66,7 @@ func (w *stepped) admit(r *row.Row) error {
 	if w.overlaps() {
 		return w.enter(&w.trail, g, &g.State.tally, r)
 	}
-	return w.grow(&g.State.tally, r)
+	return w.grow(g, &g.State.tally, r)
 }
 
 func (w *stepped) Advance(frontier timestamp.Instant) error {

@@ -68,15 +68,19 @@ func (l *ledger[T]) vacancy() (slot int32) {
 	return int32(len(l.owners) - 1)
 }
 
+func (l *ledger[T]) fetch(slot int32) {
+	for _, c := range l.columns {
+		c.Fetch(slot)
+	}
+}
+
 func (l *ledger[T]) add(o owner[T], arguments []xsd.Value, stamp row.Stamp) (kept int, complete bool) {
 	t := o.tally
 	if t.slot == 0 {
 		t.slot = l.vacancy()
 		l.owners[t.slot] = o
 	}
-	for _, c := range l.columns {
-		c.Fetch(t.slot)
-	}
+	l.fetch(t.slot)
 	if t.rows, t.latest = t.rows+1, stamp; stamp.Partial {
 		t.partials++
 	}
@@ -92,8 +96,8 @@ func (l *ledger[T]) add(o owner[T], arguments []xsd.Value, stamp row.Stamp) (kep
 }
 
 // grow adds a row that will leave only by clear.
-func (l *ledger[T]) grow(t *tally, r *row.Row) error {
-	kept, _ := l.add(owner[T]{tally: t}, l.Arguments(*r), r.Stamp)
+func (l *ledger[T]) grow(g *box.Group[T], t *tally, r *row.Row) error {
+	kept, _ := l.add(owner[T]{g, t}, l.Arguments(*r), r.Stamp)
 	t.held += kept
 	return l.box.Hold(kept)
 }

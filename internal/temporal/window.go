@@ -77,11 +77,11 @@ type span struct {
 	first timestamp.Instant
 }
 
-func (s *span) extend(l *ledger[span], r *row.Row) error {
-	if s.rows == 0 {
-		s.first = r.Time
+func extend(l *ledger[span], g *box.Group[span], r *row.Row) error {
+	if g.State.rows == 0 {
+		g.State.first = r.Time
 	}
-	return l.grow(&s.tally, r)
+	return l.grow(g, &g.State.tally, r)
 }
 
 // whole is the window [ALL].
@@ -100,7 +100,7 @@ func (w *whole) Push(r row.Row) error {
 	if err := w.Promise(w.last); err != nil {
 		return err
 	}
-	return g.State.extend(w.ledger, &r)
+	return extend(w.ledger, g, &r)
 }
 
 func (w *whole) Advance(frontier timestamp.Instant) error {
