@@ -18,7 +18,7 @@ func (s *Source) arrives() bool {
 // readRecords returns what reads an input of records on the parser's goroutine.
 func (p *parser) readRecords(s *Source) func() error {
 	wanted := s.Input.Keys()
-	options := records.Options{File: s.Document.File, Named: s.Input.Records.Named(), Zone: s.Input.Zone, Warn: p.warn}
+	options := records.Options{File: s.Document.File, Named: s.Input.Records.Named(), Stored: !s.Live, Zone: s.Input.Zone, Warn: p.warn}
 	options.Keep = func(key string) bool {
 		p.batch.keys = append(p.batch.keys, key)
 		return s.Rejects != nil || wanted(key)

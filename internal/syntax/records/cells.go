@@ -107,7 +107,7 @@ func (n *numeral) scanGroups(c *cursor) {
 	}
 }
 
-// addSpelledNumber adds text if it is a number. What the column has shown, or else the file, settles what 1,234 and 1.234 mean.
+// addSpelledNumber adds text if it is a number.
 func (r *csvReader) addSpelledNumber(v *variable, text string) bool {
 	if c := text[0]; c > '9' && c < 0x80 {
 		return false
@@ -116,23 +116,13 @@ func (r *csvReader) addSpelledNumber(v *variable, text string) bool {
 	if !ok {
 		return false
 	}
-	ambiguous := len(n.fraction) == 3 && n.group == "" && n.exponent == "" && mayLeadThousands(n.whole)
-	switch {
-	case n.mark == 0 || n.mark == v.mark:
-	case !ambiguous:
-		if v.mark = n.mark; n.mark == ',' && r.separator == ',' {
-			r.doubt(v, takenAsFraction, text) // it may be a list
+	if shown := n.shownMark(); shown != 0 && shown != v.mark {
+		if v.mark = shown; r.mayBeList(&n) {
+			r.doubt(v, takenAsFraction, text)
 		} else {
-			r.mark = n.mark
+			r.mark = shown
 		}
-	case v.mark == 0 && n.mark == r.mark:
-	case v.mark != 0 || r.mark != 0:
-		r.doubt(v, takenAsThousands, text)
-		n.whole, n.fraction, n.mark, n.group = n.whole+n.fraction, "", 0, string(n.mark)
-	case r.separator == ';':
-		r.doubt(v, takenAsFraction, text)
-	case n.mark == ',':
-		r.doubt(v, commaUnknown, text)
+	} else if n.ambiguous() && !r.settle(v, &n, text) {
 		return false
 	}
 	if n.mark == ',' || n.group != "" || text[0] >= 0x80 {

@@ -39,7 +39,9 @@ type csvReader struct {
 	headings  map[string]bool
 	remarks   bool
 	// mark is like a variable's, for the whole file.
-	mark byte
+	mark  byte
+	ahead foresight
+	top   suspicion
 
 	line    line
 	cell    int // the one that is being read
@@ -63,6 +65,7 @@ func (r *csvReader) record(yield func(row.Row) error) error {
 	case width == 0, r.remarks && isRemark(l):
 		return nil
 	case r.repeatsHeader(width):
+		r.top.previous = r.in.pos(l.end).Line
 		return r.setHeader()
 	case width > len(r.columns) || len(l.cells) < len(r.columns):
 		if declaredSeparator(view(text)) == r.separator {
@@ -70,10 +73,19 @@ func (r *csvReader) record(yield func(row.Row) error) error {
 		}
 		return r.refuse(r.misfit(width), r.in.at, text)
 	}
+	if r.top.left > 0 {
+		r.suspectHeader()
+	}
 	r.begin()
 	for i, v := range r.columns {
-		if r.cell = i; v.kept {
-			r.addCell(v, l.cells[i])
+		if r.cell = i; !v.kept {
+			continue
+		}
+		if r.Stored && v.mark == 0 && !v.sought && isAmbiguous(l.cells[i]) {
+			r.seekMark(v)
+		}
+		if r.addCell(v, l.cells[i]); r.Stored && v.mark != 0 && v.doubts&commaUnknown != 0 {
+			return r.place(settledTooLate(v), r.cellPos())
 		}
 	}
 	return yield(r.row(r.in.at))
@@ -110,19 +122,12 @@ func (r *csvReader) badByte(l *line) (*fault, diag.Pos) {
 }
 
 func (r *csvReader) cellPos() diag.Pos {
+	if r.line.quoted {
+		return r.in.pos(r.starts[r.cell])
+	}
 	offset := r.line.start
-	if !r.line.quoted {
-		for _, cell := range r.line.cells[:r.cell] {
-			offset += len(cell) + 1
-		}
-		return r.in.pos(offset)
+	for _, cell := range r.line.cells[:r.cell] {
+		offset += len(cell) + 1
 	}
-	first, _ := r.quotes.FieldPos(0)
-	line, column := r.quotes.FieldPos(r.cell)
-	for range line - first {
-		if offset = r.in.lineEnd(offset) + 1; string(r.in.rest()[offset-1:offset+1]) == "\r\n" {
-			offset++
-		}
-	}
-	return r.in.pos(offset + column - 1)
+	return r.in.pos(offset)
 }

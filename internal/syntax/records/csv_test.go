@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/rdfstream/rsp/internal/syntax/records"
 )
 
@@ -21,6 +23,8 @@ func TestCSVDialects(t *testing.T) {
 		"declared":           "sep=;\nid;v;n\nx;1,5;2\nsep=;\ny;;3\n",
 		"empty rows":         "\n,,\nid,v,n\n\n , ,\nx,1.5,2\n\"\",\"\"\n \ny,,3\n,,\n",
 		"spaces":             " id , v,n \nx , 1.5\u00A0, \"2\"\n y, ,3 \n",
+		"spaces and quotes":  "\"id\" ,v,\"n\"\t\n \"x\" ,\"1.5\"\u00A0,\"2\" \r\ny,\"\" ,\"3\" ",
+		"the same, in tabs":  "id\tv\tn\n \"x\" \t1.5\t\"2\" \ny\t\t \"3\"\n",
 		"trailing":           "id,v,n,,\nx,1.5,2,,\ny,,3\n",
 		"trailing in rows":   "id,v,n\nx,1.5,2,\ny,,3,\n",
 		"quotes":             "\"id\";\"v\";\"n\"\r\n\"x\";\"1.5\";\"2\"\r\n\"y\";\"\";\"3\"",
@@ -47,6 +51,55 @@ func TestCSVSettingsAboveTheHeader(t *testing.T) {
 	e.check(t, records.ReadCSV, strings.NewReader(input))
 }
 
+func TestCSVTitleAsWideAsTheHeader(t *testing.T) {
+	const rows, looks = `id="x" v=1`, "this row looks like a header, but is read as a record, since line 1"
+	examples := []example{
+		{name: "apart", input: "Weather, Aarhus\n\nid,v\nx,1\n", rows: rows, messages: says("warn 1:1: line 3 is taken")},
+		{name: "padded", input: "Weather;;May\r\n;;\r\nid;v;n\r\nx;1;\r\n", rows: rows, messages: says("warn 1:1: line 3 is taken")},
+		{name: "two lines", input: "Station;Aarhus;DK\nUnit;C;m\n\nid;v;n\nx;1;\n", rows: rows, messages: says("warn 1:1: line 4 is taken")},
+		{name: "with a date", named: "v", input: "Station;Aarhus;DK\nMade;2026-01-01;Bo\nid;v;n\nx;1;\n", rows: rows, messages: says("warn 1:1: line 3 is taken")},
+		{name: "wider", input: "Weather, Aarhus, May\n\nid,v\nx,1\n", rows: rows, messages: says("warn 1:1: line 3 is taken")},
+		{name: "one column", input: "Report\n\nv\n1\n", rows: "v=1", messages: says("warn 1:1: line 3 is taken")},
+		{name: "one named column", named: "v", input: "Report\nv\n1\n", rows: "v=1", messages: says("warn 1:1: line 2 is taken")},
+		{name: "or units", input: "A,B\nid,v\nx,1\n", rows: `A="id" B="v" / A="x" B=1`, messages: says("warn 2:1: " + looks)},
+		{name: "or a second table", input: "A,B\np,2\n\nid,v\nx,1\n", rows: `A="p" B=2 / A="id" B="v" / A="x" B=1`, messages: says("warn 4:1: " + looks)},
+		{name: "or words", input: "A,B\n\nid,v\nx,y\n", rows: `A="id" B="v" / A="x" B="y"`, messages: says("warn 3:1: " + looks)},
+		{name: "no title: named", named: "id", input: "id,v\n\ny,low\nx,1\n", rows: `id="y" v="low" / ` + rows},
+		{name: "no title: missing value", input: "id,v\n\ny,n/a\nx,1\n", rows: `id="y" v="n/a" / ` + rows},
+		{name: "no title: header twice", input: "id,v\nid,v\np,q\n", rows: `id="p" v="q"`},
+		{name: "no title: words", input: "id,v,n\np,q,r\ns,t,u\n", rows: `id="p" v="q" n="r" / id="s" v="t" n="u"`},
+	}
+	for i := range examples {
+		examples[i].stored = true
+	}
+	check(t, records.ReadCSV, examples)
+}
+
+func TestCSVLooksAheadForTheDecimalMark(t *testing.T) {
+	const whole = " in ?v is read as a whole number"
+	var examples []example
+	for _, separator := range []string{"\t", ";", "|"} {
+		for _, e := range []example{
+			{name: "comma", input: "a/v\n/21,125\n\n\"x\ny\"/21,5\n", rows: `v=21.125 / a="x\ny" v=21.5`},
+			{name: "point", input: "a/v\n/21,125\n/21.5\n", rows: "v=21125 / v=21.5", messages: says(`warn 2:2: "21,125"` + whole)},
+			{name: "groups", input: "a/v\n/21,125\n/1,000,000\n", rows: "v=21125 / v=1000000", messages: says(`warn 2:2: "21,125"` + whole)},
+			{name: "thousands by point", input: "a/v\n/21.125\n/21,5\n", rows: "v=21125 / v=21.5", messages: says(`warn 2:2: "21.125"` + whole)},
+			{name: "another column", input: "v/a\n21,125/\n1/0,5\n", rows: "v=21.125 / v=1 a=0.5"},
+			{name: "own column first", input: "a/v\n0.5/21,125\na/v\n/21,5\n", rows: "a=0.5 v=21.125 / v=21.5"},
+		} {
+			e.input, e.stored = strings.ReplaceAll(e.input, "/", separator), true
+			examples = append(examples, e)
+		}
+	}
+	check(t, records.ReadCSV, examples)
+}
+
+func TestCSVRefusesADecimalMarkThatIsTooFarAhead(t *testing.T) {
+	input := "a\tv\nx\t21,125\n" + strings.Repeat(strings.Repeat("x", 1<<20)+"\t1\n", 9) + "x\t21,5\n"
+	_, err := collect(records.ReadCSV, strings.NewReader(input), records.Options{Stored: true})
+	assert.ErrorContains(t, err, "12:3: this number shows the decimal mark of ?v, but too late")
+}
+
 func TestCSVHeaders(t *testing.T) {
 	check(t, records.ReadCSV, []example{
 		{name: "nothing"},
@@ -63,6 +116,8 @@ func TestCSVHeaders(t *testing.T) {
 		{name: "like a heading", input: "a,b\na,1\na,a\n", rows: `a="a" b=1 / a="a" b="a"`},
 		{name: "clash", input: "a b,a-b\n1,2\n", messages: says(`1:5: "a b" and "a-b" would both be the variable ?a_b`)},
 		{name: "none", input: "x,1,2\ny,3,4\n", messages: says("1:1: there is no header")},
+		{name: "years", input: "id,2024,2025\na,1,2010\n", rows: `id="a" 2024=1 2025=2010`, messages: says("warn 1:1: this row is taken as the header, with its years")},
+		{name: "years below too", input: "a,2024,2025\nb,2020,2021\n", messages: says("1:1: there is no header")},
 		{name: "open quote", input: "a,\"b\n1,2\n", messages: says("1:1: a quoted cell of this row is not closed")},
 		{name: "JSON", input: `{"a":1,"b":2}`, messages: says("1:1: this is JSON")},
 		{name: "UTF-16", input: "a\x00,\x00b\x00", messages: says("1:1: the header has a zero byte")},

@@ -34,6 +34,10 @@ type candidate struct {
 	width, named, typed int
 	startsTyped         bool
 	first               string
+	// periods counts the typed cells that are years or dates.
+	periods int
+	// wordy is set if each cell could be a heading: it has a letter, and is not typed or a word for a missing value. The first may be blank.
+	wordy bool
 	// fits is set if the next row has as many cells, or there is none.
 	fits bool
 }
@@ -43,7 +47,7 @@ func (c candidate) outranks(earlier candidate) bool {
 	if c.width > earlier.width {
 		return c.named > earlier.named || c.named == earlier.named && c.typed == 0
 	}
-	return earlier.named == 0 && c.named > 0 && c.typed == 0 && c.width > 1
+	return earlier.named == 0 && c.named > 0 && c.typed == 0
 }
 
 // findHeader reads up to the first record. It waits for more lines only while the best header so far does not fit.
@@ -53,31 +57,67 @@ func (r *csvReader) findHeader() error {
 		return r.failure()
 	}
 	best := r.examine(0, choices)
-	for last, count := best, 0; count < maxTitle; count++ {
-		plausible := best.fits && (best.width > 1 || best.named > 0 || last != best && last.typed > 0)
-		if last != best && plausible && (best.width > 2 || last.startsTyped && last.width > 1 || !r.hasRow(last.end)) {
-			break
-		}
+	hasValues := false // a row below the best has had numbers or dates
+	for last, count := best, 0; count < maxTitle && (last == best || !r.settles(best, last)); count++ {
 		start, found := r.nextRow(last.end)
 		if !found {
 			break
 		}
+		apart := r.hasGap(last.end, start) && !hasValues
 		last = r.look(start, choices)
+		hasValues = hasValues || last.typed > 0
 		if best.fits && last.first == best.first {
 			break // the header comes again, as where files have been joined
 		}
-		if !last.outranks(best) {
+		if apart = apart && last.wordy && last.named >= best.named; !apart && !last.outranks(best) {
 			continue
 		}
 		c := r.examine(start, choices)
-		if _, hasRows := r.nextRow(c.end); c.fits && c.outranks(best) && (hasRows || !best.fits) || c.named > best.named {
-			best, last = c, c
+		if _, hasRows := r.nextRow(c.end); c.fits && c.outranks(best) && (hasRows || !best.fits) || c.named > best.named || apart && r.headsValues(c) {
+			best, last, hasValues = c, c, false
 		}
 	}
 	if err := r.failure(); err != nil && best.end == len(r.in.rest()) {
 		return err
 	}
 	return r.adopt(best)
+}
+
+// settles reports whether the lines up to the last are reason enough to take the best for the header.
+func (r *csvReader) settles(best, last candidate) bool {
+	switch {
+	case !best.fits || best.width == 1 && best.named == 0 && last.typed == 0:
+		return false
+	case !r.Stored && !r.hasRow(last.end), last.startsTyped && last.width > 1:
+		return true
+	default:
+		return best.width > 2 && (best.named > 0 || last.typed > 0 && len(r.named) == 0)
+	}
+}
+
+// hasGap reports whether an empty row lies between the end of one line and the start of another.
+func (r *csvReader) hasGap(end, start int) bool {
+	between := string(r.in.rest()[end:start])
+	return len(between) > 1 && between != "\r\n"
+}
+
+// headsValues reports whether a row that fits c, and has numbers or dates, comes directly below it.
+func (r *csvReader) headsValues(c candidate) bool {
+	start, found := r.nextRow(c.end)
+	return found && c.fits && !r.hasGap(c.end, start) && r.lookAt(start, c.separator).typed > 0
+}
+
+// headsPeriods reports whether c is like id,2024,2025: its typed cells are all years or dates, and those below are not.
+func (r *csvReader) headsPeriods(c candidate) bool {
+	if c.startsTyped || c.periods < c.typed {
+		return false
+	}
+	start, found := r.nextRow(c.end)
+	if !found {
+		return false
+	}
+	next := r.lookAt(start, c.separator)
+	return next.periods < min(next.typed, c.periods)
 }
 
 // toFirstLine drops empty lines, remarks and a sep= line, and returns the separators that the file may have.
@@ -122,21 +162,30 @@ func (r *csvReader) hasRow(end int) bool {
 // lookAt describes the line at start, if it is cut at a separator.
 func (r *csvReader) lookAt(start int, separator byte) candidate {
 	l := r.split(start, maxRecord, separator)
-	c := candidate{start: start, end: l.end, separator: separator, width: l.width()}
+	return r.describe(&l, separator)
+}
+
+func (r *csvReader) describe(l *line, separator byte) candidate {
+	c := candidate{start: l.start, end: l.end, separator: separator, width: l.width()}
 	if l.fault != nil && l.fault.fatal {
 		c.width = maxKeys + 1 // so that no other separator hides the fault
 		return c
 	}
 	if c.width > 0 {
-		c.first = strings.Clone(trim(l.cells[0]))
+		c.first, c.wordy = strings.Clone(trim(l.cells[0])), true
 	}
 	for i, cell := range l.cells[:min(c.width, maxKeys)] {
-		switch cell = trim(cell); {
+		cell = trim(cell)
+		c.wordy = c.wordy && (cell == "" && i == 0 || isWord(cell))
+		switch {
 		case cell == "" || len(cell) > maxKey:
 		case len(r.spellings(variableName(cell))) > 0:
 			c.named++
 		case isTyped(cell):
 			c.typed, c.startsTyped = c.typed+1, c.startsTyped || i == 0
+			if isPeriod(cell) {
+				c.periods++
+			}
 		}
 	}
 	return c
@@ -184,6 +233,11 @@ func (r *csvReader) adopt(c candidate) error {
 		r.warn(faultf("remove what is above the header, to be sure", "line %d is taken as the header, so the lines from %s up to it are passed over",
 			r.in.pos(c.start).Line, diag.Quote(title)), r.in.at)
 	}
+	headless := c.named == 0 && 2*c.typed >= c.width
+	if headless && r.headsPeriods(c) {
+		headless = false
+		r.warn(faultf("if it is a record, add a first line that names the columns", "this row is taken as the header, with its years or dates as headings"), r.in.pos(c.start))
+	}
 	r.separator, r.line = c.separator, r.split(c.start, maxRecord, c.separator)
 	text, at := r.in.rest()[c.start:r.line.end], r.in.pos(c.start)
 	switch {
@@ -198,10 +252,11 @@ func (r *csvReader) adopt(c candidate) error {
 		return r.place(r.line.fault, at)
 	case c.width == 1 && bytes.Count(text, []byte(`"`))%2 == 1 && bytes.ContainsAny(text, separators):
 		return r.place(unclosedQuote(), at) // which is why no separator could cut it
-	case c.named == 0 && 2*c.typed >= c.width:
+	case headless:
 		return r.place(faultf("add a first line that names the columns", "there is no header, since this row has numbers or dates"), at)
 	}
 	err := r.setHeader()
+	r.top = suspicion{left: maxTitle, header: at.Line, named: c.named, previous: r.in.pos(r.line.end).Line}
 	r.in.drop(r.line.end)
 	return err
 }

@@ -1,12 +1,6 @@
 package records
 
-import (
-	"bufio"
-	"encoding/csv"
-	"errors"
-	"io"
-	"strings"
-)
+import "strings"
 
 // A line is one record of CSV, which quotes may spread over several lines of text.
 type line struct {
@@ -29,12 +23,11 @@ func (l *line) width() int {
 
 // A splitter cuts lines into cells.
 type splitter struct {
-	in     *input
-	cells  []string
-	buffer *bufio.Reader
-	quotes *csv.Reader
-	// fed is how far quotes has read, and most how far it may.
-	fed, most int
+	in    *input
+	cells []string
+	// For a line with quotes, text has the content of the cells, which end in it at ends. starts are their offsets in the input's rest.
+	text         []byte
+	starts, ends []int
 }
 
 // split reads the line at start, but does not follow an open quote past the offset most.
@@ -52,7 +45,7 @@ func (s *splitter) split(start, most int, separator byte) line {
 		if more = i >= 0; more {
 			cell, text = text[:i], text[i+1:]
 		}
-		if hasQuote && strings.HasPrefix(strings.TrimLeft(cell, " \t"), `"`) {
+		if hasQuote && strings.HasPrefix(trim(cell), `"`) {
 			return s.splitQuoted(l, most, separator)
 		}
 		s.cells = append(s.cells, cell)
@@ -75,48 +68,69 @@ func tooWide() *fault {
 	return faultf("put each record on a line of its own", "this row has more cells than the limit of %d", maxKeys).final()
 }
 
+// splitQuoted differs from encoding/csv in that it passes over space on both sides of a quoted cell.
 func (s *splitter) splitQuoted(l line, most int, separator byte) line {
-	if s.quotes == nil {
-		s.buffer = bufio.NewReader(s)
-		s.quotes = csv.NewReader(s.buffer)
-		s.quotes.FieldsPerRecord, s.quotes.ReuseRecord = -1, true
+	s.text, s.starts, s.ends = s.text[:0], s.starts[:0], s.ends[:0]
+	end := l.start - 1
+	for more := true; more; more = s.is(end, separator) {
+		s.starts = append(s.starts, end+1)
+		if end, l.fault = s.readCell(end+1, max(most, l.end), separator); l.fault != nil {
+			return l
+		}
+		s.ends = append(s.ends, len(s.text))
 	}
-	s.buffer.Reset(s)
-	s.fed, s.most = l.start, max(most, l.end)
-	s.quotes.Comma, s.quotes.TrimLeadingSpace = rune(separator), separator != '\t'
-	cells, err := s.quotes.Read()
-	switch {
-	case err == nil:
-		l.cells, l.quoted, l.end = cells, true, min(s.fed-1, len(s.in.rest()))
-	case errors.Is(err, csv.ErrBareQuote):
-		l.fault = faultf(`put the whole cell in quotes, and write "" for each quote in it`, "a cell of this row has a quote in its middle")
-	default:
-		l.fault = unclosedQuote()
+	s.cells = s.cells[:0]
+	start := 0
+	for _, end := range s.ends {
+		s.cells, start = append(s.cells, view(s.text[start:end])), end
 	}
+	l.cells, l.quoted, l.end = s.cells, true, end
 	return l
+}
+
+func (s *splitter) is(offset int, c byte) bool { return s.in.has(offset) && s.in.rest()[offset] == c }
+
+// plain returns the text from start up to a quote, a separator or the end of the line, and the offset of that.
+func (s *splitter) plain(start int, separator byte) (text string, end int) {
+	for end = start; s.in.has(end); end++ {
+		if c := s.in.rest()[end]; c == '"' || c == separator || isLineEnd(c) {
+			break
+		}
+	}
+	return view(s.in.rest()[start:end]), end
+}
+
+// readCell adds the content of the cell at start to the text, and returns the offset after the cell.
+func (s *splitter) readCell(start, most int, separator byte) (end int, f *fault) {
+	before, end := s.plain(start, separator)
+	switch {
+	case !s.is(end, '"'):
+		s.text = append(s.text, before...)
+		return end, nil
+	case trim(before) != "":
+		return 0, faultf(`put the whole cell in quotes, and write "" for each quote in it`, "a cell of this row has a quote in its middle")
+	}
+	for end++; end <= most && s.in.has(end); end++ {
+		c := s.in.rest()[end]
+		switch {
+		case c == '"' && !s.is(end+1, '"'):
+			after, end := s.plain(end+1, separator)
+			if trim(after) != "" || s.is(end, '"') {
+				return 0, unclosedQuote()
+			}
+			return end, nil
+		case c == '"', c == '\r' && s.is(end+1, '\n'):
+			end++
+		}
+		if c == '\r' {
+			c = '\n'
+		}
+		s.text = append(s.text, c)
+	}
+	return 0, unclosedQuote()
 }
 
 func unclosedQuote() *fault {
 	return faultf(`end the cell with a quote just before the separator, and write "" for each quote in it`,
 		"a quoted cell of this row is not closed, or goes on after its closing quote")
-}
-
-// Read gives encoding/csv no more than a line at a time, ended by LF, so that what it has had is the record.
-func (s *splitter) Read(p []byte) (int, error) {
-	if s.fed > s.most || !s.in.has(s.fed) && s.fed > len(s.in.rest()) {
-		return 0, io.EOF
-	}
-	if s.fed > 0 && s.in.has(s.fed) && string(s.in.rest()[s.fed-1:s.fed+1]) == "\r\n" {
-		s.fed++
-	}
-	n := 0
-	for ; n < len(p); n++ {
-		s.fed++
-		if !s.in.has(s.fed-1) || isLineEnd(s.in.rest()[s.fed-1]) {
-			p[n] = '\n'
-			return n + 1, nil
-		}
-		p[n] = s.in.rest()[s.fed-1]
-	}
-	return n, nil
 }

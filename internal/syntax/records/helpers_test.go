@@ -35,11 +35,11 @@ func show(r row.Row) string {
 
 // An example is an input and what comes of it. Of a message, it has the start.
 type example struct {
-	name, input string
-	named       string
-	skip        bool
-	rows        string // with " / " between them
-	messages    []string
+	name, input  string
+	named        string
+	skip, stored bool
+	rows         string // with " / " between them
+	messages     []string
 }
 
 func says(messages ...string) []string { return messages }
@@ -57,7 +57,7 @@ func check(t *testing.T, read reader, examples []example) {
 func (e example) check(t *testing.T, read reader, r io.Reader) {
 	var rows []row.Row
 	var shown, messages []string
-	o := records.Options{Named: strings.Fields(e.named), Warn: func(w *diag.Error) { messages = append(messages, "warn "+w.Error()) }}
+	o := records.Options{Named: strings.Fields(e.named), Stored: e.stored, Warn: func(w *diag.Error) { messages = append(messages, "warn "+w.Error()) }}
 	if e.skip {
 		o.Skip = func(reason *diag.Error, text []byte) error {
 			messages = append(messages, "skip «"+string(text)+"» "+reason.Error())

@@ -21,7 +21,9 @@ type input struct {
 	buf   []byte
 	start int
 	at    diag.Pos
-	err   error // why no more can be read
+	// dropped counts the bytes before the rest.
+	dropped int64
+	err     error // why no more can be read
 	// afterCR is set if the last byte dropped was a CR, which may be half of a line end.
 	afterCR bool
 }
@@ -102,7 +104,7 @@ func (in *input) drop(n int) {
 	} else {
 		in.at = in.pos(n)
 	}
-	in.start, in.afterCR = in.start+n, rest[n-1] == '\r'
+	in.start, in.dropped, in.afterCR = in.start+n, in.dropped+int64(n), rest[n-1] == '\r'
 }
 
 // failure returns why the input stopped short of its end, if it did.

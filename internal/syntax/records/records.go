@@ -19,6 +19,8 @@ type Options struct {
 	Keep func(variable string) bool
 	// Named lists the variables that the program mentions.
 	Named []string
+	// Stored says that reading never waits for a writer, so that CSV may be read ahead to settle a doubt.
+	Stored bool
 	// Zone, if not nil, gives its offset to each date-time that has none.
 	Zone *time.Location
 	// Skip, if not nil, takes each malformed record, and reading goes on if there is

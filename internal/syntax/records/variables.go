@@ -19,7 +19,9 @@ type variable struct {
 	// record is the number of the last record that gave it a value.
 	record uint64
 	// mark is the decimal mark of the last number that could have no other.
-	mark               byte
+	// markAhead is the first such further on, and sought is set once that has been looked for.
+	mark, markAhead    byte
+	sought             bool
 	hadNumber, hadText bool
 	firstText          string
 	doubts             doubt // those that have been voiced
