@@ -97,7 +97,8 @@ type Windows struct {
 	Size, Advance Length
 	// When starts a new window at each row for which it holds.
 	When Predicate
-	// Timeout, if positive, emits a window once time is that far past its first row. Rows that come too late for it are discarded.
+	// Timeout, if positive, emits a window once time is that far past its first row. A row that comes too late for it
+	// counts as discarded, and still enters its other windows.
 	Timeout time.Duration
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rdfstream/rsp/internal/box"
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/internal/xsd"
@@ -71,6 +72,9 @@ type WindowFunc func() (add func(Row), result func() Values)
 // Whole returns a window function that keeps the rows of each window, of which there is at least one, and passes them to f.
 // They do not count towards the operator's limit.
 func Whole(f func(rows []Row) Values) WindowFunc {
+	if f == nil {
+		return nil
+	}
 	return func() (func(Row), func() Values) {
 		var rows []Row
 		return func(r Row) { rows = append(rows, r) }, func() Values { return f(rows) }
@@ -97,6 +101,9 @@ type fold struct {
 }
 
 func (f fold) Add(r row.Row) error {
+	if f.add == nil || f.result == nil {
+		return &diag.Error{Cause: "a window function returned a nil add or result", Remedy: "return both"}
+	}
 	f.add(decode(r))
 	return nil
 }

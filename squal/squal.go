@@ -9,9 +9,13 @@
 //
 // The package reads no clock and starts no goroutine. Connect all operators before
 // the first row, and use streams that are connected from one goroutine at a time.
+//
+// A nil stream or function, other than a [Predicate], is an error. Map, Union and
+// Each, which return none, leave it to the first call on the Input.
 package squal
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -22,14 +26,47 @@ import (
 )
 
 // A Stream is an arrow of the network. Any number of operators may read it.
-type Stream struct{ box box.Box }
+type Stream struct {
+	box   box.Box
+	input *Stream // that all its rows come from; nil in an Input's own
+	mixed bool    // they come from several
+}
 
-func newStream(operator string) *Stream { return &Stream{box.Box{Name: operator}} }
+// next returns the output of an operator that reads s and others.
+func (s *Stream) next(operator string, others ...*Stream) *Stream {
+	out := &Stream{input: cmp.Or(s.input, s), mixed: s.mixed}
+	for _, other := range others {
+		out.mixed = out.mixed || other.mixed || cmp.Or(other.input, other) != out.input
+	}
+	out.box.Name, out.box.FixedSteps = operator, !out.mixed
+	return out
+}
+
+func missing(operator, argument string) error {
+	return &diag.Error{Cause: operator + " was given a nil " + argument, Remedy: "pass one"}
+}
+
+// A broken operator could not be made, and has no other way to say so than to stop its input.
+type broken struct{ err error }
+
+func (b broken) Push(row.Row) error              { return b.err }
+func (b broken) Advance(timestamp.Instant) error { return b.err }
+
+func (s *Stream) refuse(operator, argument string) *Stream {
+	s.box.Out.Connect(broken{missing(operator, argument)})
+	return s.next(operator)
+}
 
 // Each passes every row to emit. An error from it is returned by the call on the [Input], and stops that input.
-func (s *Stream) Each(emit func(Row) error) { s.box.Out.Connect(reader(emit)) }
+func (s *Stream) Each(emit func(Row) error) {
+	if emit == nil {
+		s.refuse("Each", "function")
+		return
+	}
+	s.box.Out.Connect(reader(emit))
+}
 
-// Discarded counts the rows that the operator which makes s has left out, because they broke its order or came after a timeout.
+// Discarded counts the rows that the operator which makes s has left out, because they broke its order or came after the timeout of one of their windows.
 func (s *Stream) Discarded() int64 { return s.box.Discarded }
 
 type reader func(Row) error
@@ -51,7 +88,10 @@ type Input struct {
 }
 
 // Push adds a row. One that is late is refused, and the input can go on without it.
-// Rows may all have the same time, if operators are ordered on their values.
+//
+// Rows may all have the same time, if operators are ordered on their values. But Union, Join
+// and Resample then hold the rows of a later input until the earlier ones have moved past
+// that time or ended. For prompt results, give rows ascending times, such as their numbers.
 func (in *Input) Push(r Row) error {
 	switch frontier := in.box.Out.Frontier(); {
 	case in.failure != nil:

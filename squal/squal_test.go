@@ -186,3 +186,48 @@ func TestBadSpecificationsAreRefused(t *testing.T) {
 		assert.ErrorContains(t, cut(onA, squal.Windows{Size: size, Advance: size}), "Size is not a finite length greater than zero")
 	}
 }
+
+func TestNilArgumentsAreRefused(t *testing.T) {
+	second := squal.Duration(time.Second)
+	windows, band := squal.Windows{Size: second, Advance: second}, squal.Band{Size: second}
+	refusal := func(_ *squal.Stream, err error) error { return err }
+	for cause, try := range map[string]func(in *squal.Input) error{
+		"Aggregate was given a nil window": func(in *squal.Input) error { return refusal(in.Aggregate(nil, squal.Order{}, windows)) },
+		"Resample was given a nil window":  func(in *squal.Input) error { return refusal(in.Resample(&in.Stream, squal.Whole(nil), band)) },
+		"Resample was given a nil stream":  func(in *squal.Input) error { return refusal(in.Resample(nil, list, band)) },
+		"Join was given a nil stream":      func(in *squal.Input) error { return refusal(in.Join(nil, nil, band)) },
+		"Map was given a nil function":     func(in *squal.Input) error { in.Map(nil); return in.Push(squal.Row{}) },
+		"Union was given a nil stream":     func(in *squal.Input) error { in.Union(nil); return in.Close() },
+		"Each was given a nil function":    func(in *squal.Input) error { in.Each(nil); return in.Push(squal.Row{}) },
+		"returned a nil add or result": func(in *squal.Input) error {
+			_, err := in.Aggregate(func() (func(squal.Row), func() squal.Values) { return nil, nil }, squal.Order{}, windows)
+			return errors.Join(err, in.Push(squal.Row{}))
+		},
+	} {
+		assert.ErrorContains(t, try(&squal.Input{}), cause)
+	}
+}
+
+func TestJoinHoldsRightRowsWhileTheLeftMayTieWithThem(t *testing.T) {
+	var left, right squal.Input
+	out, err := left.Join(&right.Stream, nil, squal.Band{Size: squal.Number(1), Left: squal.Order{On: "a"}, Right: squal.Order{On: "a"}})
+	require.NoError(t, err)
+	got := column(out, "a")
+	push(t, &left, 0, 7)
+	push(t, &right, 0, 7)
+	assert.Empty(t, *got)
+	require.NoError(t, left.Advance(minute(1)))
+	assert.Equal(t, []string{"7"}, *got)
+}
+
+func TestWindowsThatOneRowTimesOutLeaveByStart(t *testing.T) {
+	var in squal.Input
+	ten := squal.Number(10)
+	out, err := in.Aggregate(list, squal.Order{On: "a", Slack: 5}, squal.Windows{Size: ten, Advance: ten, Timeout: 5 * time.Minute})
+	require.NoError(t, err)
+	starts := column(out, "a")
+	push(t, &in, 0, 25)
+	push(t, &in, 1, 5)
+	push(t, &in, 100, 50)
+	assert.Equal(t, []string{"0", "20"}, *starts)
+}

@@ -2,6 +2,7 @@ package box
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -24,6 +25,11 @@ type Windows struct {
 
 // MaxOverlap is how many windows a row may lie in.
 const MaxOverlap = 100_000
+
+// TooMuchOverlap returns the message for windows that pass [MaxOverlap].
+func TooMuchOverlap() (cause, remedy string) {
+	return fmt.Sprintf("each row would lie in more windows than the limit of %d", MaxOverlap), "lower SIZE, or raise ADVANCE"
+}
 
 type aggregate struct {
 	*Box
@@ -90,7 +96,7 @@ func (a *aggregate) Push(r row.Row) error {
 	if at.IsZero() {
 		return err
 	}
-	if err := a.tick(r.Time); err != nil {
+	if err := a.tick(r.Time, true); err != nil {
 		return err
 	}
 	g, err := a.groups.Of(&r)
@@ -111,7 +117,7 @@ func (a *aggregate) Push(r row.Row) error {
 		return err
 	}
 	a.rest(g)
-	if err := a.tick(r.Time); err != nil { // an old row may have opened a window that is already past its timeout
+	if err := a.tick(r.Time, true); err != nil { // an old row may have opened a window that is already past its timeout
 		return err
 	}
 	return a.Out.Advance(a.ages.frontier(a.frontier))
@@ -137,19 +143,21 @@ func (a *aggregate) setAlarm(w *window) {
 	}
 }
 
-// add puts a row in some windows. It is discarded if all of them have timed out.
+// add puts a row in some windows. It counts as discarded, once, if any of them has timed out.
 func (a *aggregate) add(windows []*window, r row.Row) error {
-	taken := len(windows) == 0
+	missed := false
 	for _, w := range windows {
-		if w.rows++; w.fold != nil {
-			if err := w.fold.Add(r); err != nil {
-				return err
-			}
-			w.stamp, taken = row.Oldest(w.stamp, r.Stamp), true
-			a.ages.set(&w.age, w.stamp.Time)
+		if w.rows++; w.fold == nil {
+			missed = true
+			continue
 		}
+		if err := w.fold.Add(r); err != nil {
+			return err
+		}
+		w.stamp = row.Oldest(w.stamp, r.Stamp)
+		a.ages.set(&w.age, w.stamp.Time)
 	}
-	if !taken {
+	if missed {
 		a.Discarded++
 	}
 	return nil
@@ -185,12 +193,18 @@ func (a *aggregate) rest(g *Group[series]) {
 	}
 }
 
-// tick emits what time has completed or timed out.
-func (a *aggregate) tick(now timestamp.Instant) error {
+// tick emits what time has completed or timed out: by start if the step is fixed, and else as it
+// fell due, which is the only order that stays the same when a step is cut in two.
+func (a *aggregate) tick(now timestamp.Instant, fixed bool) error {
 	if a.order.Timed() {
 		now = a.frontier // a later row does not show that no earlier one will come
 	}
-	for a.clock = max(a.clock, now); a.alarms.Len() > 0 && a.alarms.First().alarm <= a.clock; {
+	if a.clock = max(a.clock, now); fixed && a.windows.Timeout > 0 { // without a timeout, windows fall due by start
+		if err := a.emitByStart(); err != nil {
+			return err
+		}
+	}
+	for a.ringing() {
 		w := a.alarms.Pop()
 		if w.fold != nil && (!a.byValue() || !a.order.Timed() || w.alarm < a.axis.instant(w.end)) {
 			err := a.emit(w, false)
@@ -207,12 +221,30 @@ func (a *aggregate) tick(now timestamp.Instant) error {
 	return nil
 }
 
+func (a *aggregate) ringing() bool { return a.alarms.Len() > 0 && a.alarms.First().alarm <= a.clock }
+
+// emitByStart emits the windows that are due, and leaves it to their alarms to forget them.
+func (a *aggregate) emitByStart() error {
+	var due []*window
+	for a.ringing() {
+		due = append(due, a.alarms.Pop())
+	}
+	slices.SortFunc(due, (*window).compare)
+	for _, w := range due {
+		if err := a.emit(w, false); err != nil {
+			return err
+		}
+		a.setAlarm(w)
+	}
+	return nil
+}
+
 func (a *aggregate) Advance(frontier timestamp.Instant) error {
 	if frontier == timestamp.Max {
 		return a.flush()
 	}
 	a.frontier = frontier
-	if err := a.tick(frontier); err != nil {
+	if err := a.tick(frontier, a.FixedSteps); err != nil {
 		return err
 	}
 	a.groups.retry(frontier, a.rest)

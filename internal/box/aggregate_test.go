@@ -26,6 +26,7 @@ type aggregation struct {
 	order
 	cutting                cutting
 	size, advance, timeout int
+	fixedSteps             bool
 
 	seen, conforming []*datum
 	windows          []*span
@@ -54,9 +55,16 @@ func (a aggregation) define(calls []step) ([]emission, int) {
 		if a.clock = max(a.clock, s.frontier); s.datum != nil && !a.timed {
 			a.clock = max(a.clock, s.time)
 		}
-		if a.emit(false, a.due); s.datum != nil {
+		due := func(w *span) (int, bool) {
+			at, ok := a.due(w)
+			if a.fixedSteps || s.datum != nil {
+				return 0, ok
+			}
+			return at, ok
+		}
+		if a.emit(false, due); s.datum != nil {
 			a.take(s.datum)
-			a.emit(false, a.due)
+			a.emit(false, due)
 		}
 	}
 	return a.out, a.discarded
@@ -101,7 +109,7 @@ func (a *aggregation) take(d *datum) {
 	a.conforming = append(a.conforming, d)
 	rows := slices.DeleteFunc(slices.Clone(a.conforming), func(other *datum) bool { return a.groupOf(other) != group })
 	spans := a.spansOfLast(rows)
-	taken := len(spans) == 0
+	missed := false
 	for _, wanted := range spans {
 		wanted.group = group
 		at := slices.IndexFunc(a.windows, func(w *span) bool { return w.group == group && w.start == wanted.start && w.first == wanted.first })
@@ -109,10 +117,12 @@ func (a *aggregation) take(d *datum) {
 			at, a.windows = len(a.windows), append(a.windows, &wanted)
 		}
 		if w := a.windows[at]; !w.emitted {
-			w.rows, taken = append(w.rows, d), true
+			w.rows = append(w.rows, d)
+		} else {
+			missed = true
 		}
 	}
-	if !taken {
+	if missed {
 		a.discarded++
 	}
 	a.emit(false, func(w *span) (int, bool) {
@@ -151,6 +161,7 @@ func (a *aggregation) spansOfLast(rows []*datum) (spans []span) {
 }
 
 func (a aggregation) build(b *box.Box) []box.Sink {
+	b.FixedSteps = a.fixedSteps
 	windows := box.Windows{Timeout: time.Duration(a.timeout) * tick}
 	switch a.cutting {
 	case byValue:
@@ -175,5 +186,10 @@ func checkAggregate(t *rapid.T, way cutting) {
 	a.advance = cmp.Or(between(t, 0, 5), a.size)
 	in := a.input(t, "L")
 	a.order = in.order
-	trial{inputs: []input{in}, build: a.build, define: a.define, freed: a.timed && a.cutting == byValue}.check(t)
+	trialOf := func(a aggregation) trial {
+		return trial{inputs: []input{in}, build: a.build, define: a.define, freed: a.timed && a.cutting == byValue}
+	}
+	trialOf(a).check(t)
+	a.fixedSteps = true // so two schedules need not agree
+	trialOf(a).play(t)
 }

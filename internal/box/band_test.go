@@ -87,7 +87,7 @@ func TestJoinEmitsEachPairWhenItsSecondRowIsTaken(t *testing.T) {
 	})
 }
 
-// A sampled is a left row with the pairs that it makes with one right group.
+// A sampled is a left row with the rows of one right group that pair with it.
 type sampled struct {
 	left    *datum
 	group   string
@@ -106,7 +106,7 @@ func (p pairing) resample(calls []step) (out []emission, discarded int) {
 			if at < 0 {
 				at, samples = len(samples), append(samples, &sampled{left: pair.left, group: group})
 			}
-			samples[at].rows = append(samples[at].rows, pair.joined)
+			samples[at].rows = append(samples[at].rows, pair.right)
 		}
 		if s.closes && s.input == 1 {
 			closed, reached = true, s.reached
@@ -122,7 +122,7 @@ func (p pairing) resample(calls []step) (out []emission, discarded int) {
 			complete := right.excludes(p.seen[1], x.group, end) || right.timed && end <= reached
 			if !x.emitted && (complete || closed) {
 				e := listed(x.left.vars, x.group, x.rows)
-				e.call, e.partial, x.emitted = s.call, !complete, true
+				e.call, e.time, e.partial, x.emitted = s.call, min(e.time, x.left.time), !complete, true
 				out = append(out, e)
 			}
 		}

@@ -3,7 +3,7 @@
 //
 // Rows and frontiers are pushed from box to box, on one goroutine. The frontier
 // that precedes a row is always the same, but other moves of it may be left out
-// or added, so no box's rows or their order may depend on those.
+// or added, so no box's rows or their order may depend on those, unless [Box.FixedSteps] is set.
 package box
 
 import (
@@ -98,13 +98,17 @@ type Box struct {
 	Limit      int64
 	// StopAtEnd leaves out the rows that would be partial.
 	StopAtEnd bool
+	// FixedSteps says that each move of the frontier is one input's, and so does not depend on how inputs interleave.
+	FixedSteps bool
 	// Malformed, if set, is told of a row that the box cannot use, and returns nil to skip it.
 	Malformed func(r row.Row, reason *diag.Error) error
 
 	// Held counts the rows, windows and groups that the box holds, and MostHeld is its peak.
 	Held, MostHeld int64
-	// Discarded counts the rows that broke the order or came after a timeout.
+	// Discarded counts the rows that broke the order or came after the timeout of one of their windows.
 	Discarded int64
+
+	untimed bool // it has an order that is not on the timestamp
 }
 
 // Hold notes that the box holds n more things, and fails if that passes the limit.
@@ -114,9 +118,12 @@ func (b *Box) Hold(n int) error {
 	}
 	b.MostHeld = b.Held
 	if limit := cmp.Or(b.Limit, DefaultLimit); b.Held > limit {
-		remedy := "use fewer groups or a shorter window, or order on the timestamp so that time frees state"
+		remedy := "use fewer groups or a shorter window"
+		if b.untimed {
+			remedy += ", or order on the timestamp so that time frees state"
+		}
 		if b.Pos.Line > 0 { // the box is part of a program
-			remedy = "use fewer groups or a shorter window, order on the timestamp so that time frees state, or raise --state-limit"
+			remedy += ", or raise --state-limit"
 		}
 		return b.Error(fmt.Sprintf("%s passes the limit of %d rows, windows and groups in memory", b.Name, limit), remedy)
 	}

@@ -59,7 +59,7 @@ func TestSampleThatTheRightInputFilledIsNotPartial(t *testing.T) {
 	require.NoError(t, right.Push(rowAt(1, "R", "r")))
 	require.NoError(t, right.Advance(instant(2)))
 	require.NoError(t, right.Advance(timestamp.Max))
-	assert.Equal(t, []emission{{vars: map[string]string{"L": "l", "ids": "lr"}}}, r.emissions)
+	assert.Equal(t, []emission{{vars: map[string]string{"L": "l", "ids": "r"}}}, r.emissions)
 }
 
 func TestJoinIgnoresHiddenVariablesAndKeepsTheLeftOnes(t *testing.T) {

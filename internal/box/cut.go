@@ -1,7 +1,6 @@
 package box
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/row"
@@ -24,7 +23,7 @@ func (a *aggregate) cutByValue(g *Group[series], at place, r row.Row) error {
 	to := from
 	for ; !start.IsZero() && compare(start, at) <= 0; start, to = plus(start, advance), to+1 {
 		if to-from == MaxOverlap {
-			return a.Error(fmt.Sprintf("each row would lie in more windows than the limit of %d", MaxOverlap), "lower SIZE, or raise ADVANCE")
+			return a.Error(TooMuchOverlap())
 		}
 		if to == s.windows.Len() || compare(s.windows.Items()[to].start, start) != 0 {
 			if err := a.open(g, to, start, plus(start, size), r.Stamp); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -20,6 +21,8 @@ type Order struct {
 	On func(r row.Row) xsd.Value
 	// Text names the value in messages, and Var is its variable if it is one.
 	Text, Var string
+	// Ticks says that a number which On returns counts the unit of the row's timestamp, so that durations can measure it.
+	Ticks bool
 	// Slack is how many earlier rows of its group may have a greater value than a row.
 	Slack   int
 	GroupBy []string
@@ -30,7 +33,7 @@ func (o Order) Timed() bool { return o.On == nil }
 
 // prepare sorts the input of a box if its order can be had that way.
 func (o Order) prepare(b *Box, input Sink) Sink {
-	if o.Timed() && o.Slack == 0 {
+	if b.untimed = b.untimed || !o.Timed(); o.Timed() && o.Slack == 0 {
 		return Sorted(b, input)
 	}
 	return input
@@ -64,18 +67,25 @@ func (a *axis) place(o *Order, r *row.Row) (place, error) {
 	default:
 		value = r.Value(r.Time)
 	}
+	if value.Kind() == term.String {
+		if spelled := xsd.Cast(value, term.DateTime); !spelled.IsZero() {
+			value = spelled
+		}
+	}
 	at, isTime := placeOf(value)
 	name := cmp.Or(o.Text, "the timestamp")
 	switch {
 	case value.IsZero():
 		return place{}, a.box.Refuse(*r, fmt.Sprintf("%s orders rows on %s, which has no value here", a.box.Name, name),
 			"give every row one, or put a FILTER before the box")
+	case at.IsZero() && (value.Kind() == term.DateTime || value.Kind() == term.Date):
+		return place{}, a.box.Refuse(*r, fmt.Sprintf("%s orders rows on %s, but %s is outside the years 1678 to 2261", a.box.Name, name, diag.Quote(value.Text())),
+			"correct the value, or order on a number such as its YEAR")
 	case at.IsZero():
 		return place{}, a.box.Refuse(*r, fmt.Sprintf("%s orders rows on %s, but %s is neither a number nor a time", a.box.Name, name, diag.Quote(value.Text())),
 			"correct the value, or convert it with a cast")
-	case !a.settled && !a.settle(isTime, o.Timed(), r.Unit):
-		return place{}, a.box.Refuse(*r, fmt.Sprintf("the size of %s is not of the same kind as %s, which is %s", a.box.Name, name, kinds[isTime]),
-			"give a bare number for numbers, and a duration for times")
+	case !a.settled && !a.settle(isTime, o.Timed() || o.Ticks && r.Unit != 0, r.Unit):
+		return place{}, a.misfit(r, name, isTime)
 	case isTime != a.times:
 		return place{}, a.box.Refuse(*r, fmt.Sprintf("%s orders rows on %s, which is %s here but was %s before", a.box.Name, name, kinds[isTime], kinds[a.times]),
 			"order all rows on one kind of value")
@@ -86,6 +96,19 @@ func (a *axis) place(o *Order, r *row.Row) (place, error) {
 	return at, nil
 }
 
+// misfit refuses a row whose value the box's lengths cannot measure. As a rule the fault is the box's, so that is named.
+func (a *axis) misfit(r *row.Row, name string, isTime bool) error {
+	box, size := a.box.Name, "a number"
+	if pos := a.box.Pos; pos.Line > 0 {
+		box += " at " + strings.TrimPrefix(fmt.Sprintf("%s:%d:%d", a.box.File, pos.Line, pos.Column), ":")
+	}
+	if isTime {
+		size = "a duration"
+	}
+	return a.box.Refuse(*r, fmt.Sprintf("the size of %s is not of the same kind as %s, which is %s", box, name, kinds[isTime]),
+		"if all rows are like this one, make the size "+size+"; if only some are, correct them")
+}
+
 var kinds = map[bool]string{false: "a number", true: "a time"}
 
 func placeOf(v xsd.Value) (at place, isTime bool) {
@@ -94,8 +117,6 @@ func placeOf(v xsd.Value) (at place, isTime bool) {
 		return v, false
 	case v.IsNumeric():
 		return xsd.Cast(v, term.Decimal), false
-	case kind == term.String:
-		v = xsd.Cast(v, term.DateTime)
 	}
 	if nanos, ok := v.UnixNano(); ok {
 		return xsd.Integer(nanos), true
@@ -103,7 +124,7 @@ func placeOf(v xsd.Value) (at place, isTime bool) {
 	return place{}, false
 }
 
-func (a *axis) settle(times, timed bool, unit time.Duration) bool {
+func (a *axis) settle(times, ticks bool, unit time.Duration) bool {
 	a.lengths = a.lengths[:0]
 	for _, l := range a.written {
 		switch {
@@ -111,7 +132,7 @@ func (a *axis) settle(times, timed bool, unit time.Duration) bool {
 			a.lengths = append(a.lengths, xsd.Integer(int64(l.Duration)))
 		case !times && !l.Number.IsZero():
 			a.lengths = append(a.lengths, l.Number)
-		case !times && timed:
+		case !times && ticks:
 			a.lengths = append(a.lengths, row.Stamp{Unit: unit}.Value(timestamp.Instant(l.Duration)))
 		default:
 			return false

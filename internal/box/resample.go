@@ -33,7 +33,7 @@ func (s *sample) before(other *sample) bool {
 	return cmp.Or(compare(s.end, other.end), cmp.Compare(s.group.Rank, other.group.Rank), cmp.Compare(s.left.number, other.left.number)) < 0
 }
 
-// NewResample returns the inputs of a box that folds, for each left row and each right group, the joined pairs of a band.
+// NewResample returns the inputs of a box that folds, for each left row and each right group, the right rows that a band pairs with it.
 func NewResample(b *Box, spec Band, fold func() Fold) (left, right Sink) {
 	r := &resample{band: newBand(b, spec), fold: fold}
 	r.open = Heap[*sample]{Less: (*sample).before, Place: func(s *sample) *int32 { return &s.inOpen }}
@@ -79,7 +79,7 @@ func (r *resample) add(pair [2]*stored) error {
 	}
 	s.stamp = row.Oldest(s.stamp, pair[right].Stamp)
 	r.ages.set(&s.age, s.stamp.Time)
-	return cmp.Or(err, s.fold.Add(r.merger.Join(&l.Row, &pair[right].Row)))
+	return cmp.Or(err, s.fold.Add(pair[right].Row))
 }
 
 // complete readies the samples that the group's own order closes.

@@ -106,6 +106,9 @@ func (r *run) skipped(b binding) []string {
 
 func (r *run) noElements(b binding) *diag.Error {
 	remedy := "check that this is the right input"
+	if b.Input.Matched() && b.Format.HasRecords() {
+		remedy = "if it holds plain JSON, delete MATCH { … } to read it as records; else " + remedy
+	}
 	if b.Counts.Elsewhere > 0 {
 		remedy = "its graphs are timed by " + r.Prefixes.Term(b.Counts.Other) + ", so name that with --timestamp, or with BY in the window"
 	}

@@ -29,6 +29,9 @@ type DiagramNode struct {
 type DiagramEdge struct {
 	From, To int
 	Label    string
+	// Rows is what has passed, on an edge that leaves a FILTER with INTO. Routed says that it is such.
+	Rows   int64
+	Routed bool
 }
 
 // BoxCounts says what a box has done. Held is what it holds now, and MostHeld the peak of that.
@@ -80,6 +83,14 @@ func (st *stage) counts() *BoxCounts {
 	return c
 }
 
+// routed counts the rows that have left by the i-th output, if the stage is a FILTER with INTO.
+func (st *stage) routed(i int) (rows int64, ok bool) {
+	if _, ok = st.written.(*sparql.Split); ok {
+		rows = st.node.Out[i].Rows
+	}
+	return rows, ok
+}
+
 // Diagram returns the program's network.
 func (n *Network) Diagram() *Diagram {
 	d := &Diagram{}
@@ -90,7 +101,7 @@ func (n *Network) Diagram() *Diagram {
 	}
 	var streams []string // that each edge comes from, or "" if it is known
 	link := func(from int, stream string, to int, label string) {
-		d.Edges, streams = append(d.Edges, DiagramEdge{from, to, label}), append(streams, stream)
+		d.Edges, streams = append(d.Edges, DiagramEdge{From: from, To: to, Label: label}), append(streams, stream)
 	}
 	for _, in := range n.Inputs {
 		named[in.Stream] = add("input", n.Prefixes.IRI(in.Stream), in.Pos, nil)
@@ -116,10 +127,12 @@ func (n *Network) Diagram() *Diagram {
 			link(0, stream, previous, "")
 		}
 		from = previous
-		for _, name := range sparql.Names(st.written) {
+		for i, name := range sparql.Names(st.written) {
 			previous = add("name", n.Prefixes.IRI(name.Name), name.Pos, nil)
 			named[name.Name] = previous
 			link(from, "", previous, "")
+			edge := &d.Edges[len(d.Edges)-1]
+			edge.Rows, edge.Routed = st.routed(i)
 		}
 	}
 	for i, stream := range streams {
@@ -159,6 +172,9 @@ func (d *Diagram) DOT(measured bool) string {
 		fmt.Fprintf(&b, "  n%d [shape=%s, label=%s];\n", i, dotShapes[node.Kind], dotString(lines...))
 	}
 	for _, edge := range d.Edges {
+		if measured && edge.Routed {
+			edge.Label = fmt.Sprint("rows ", edge.Rows)
+		}
 		fmt.Fprintf(&b, "  n%d -> n%d [label=%s];\n", edge.From, edge.To, dotString(edge.Label))
 	}
 	return b.String() + "}\n"

@@ -46,8 +46,12 @@ func (n *Network) explainStage(st *stage) string {
 			b.WriteString("   " + line)
 		}
 	}
-	for _, name := range sparql.Names(st.written) {
-		fmt.Fprintf(&b, "   %s goes to %s\n", n.Prefixes.IRI(name.Name), n.readers(name.Name))
+	for i, name := range sparql.Names(st.written) {
+		fmt.Fprintf(&b, "   %s goes to %s", n.Prefixes.IRI(name.Name), n.readers(name.Name))
+		if rows, ok := st.routed(i); ok && n.profile != nil {
+			fmt.Fprintf(&b, "  [rows %d]", rows)
+		}
+		b.WriteString("\n")
 	}
 	return b.String()
 }

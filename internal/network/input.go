@@ -148,6 +148,11 @@ func (in *Input) moved(e *framing.Element) error {
 
 // update tells a track's readers how far it has come.
 func (in *Input) update(track int) error {
+	if len(in.network.watched) > 0 {
+		if err := in.network.checkMeetings(origin{in, track}); err != nil {
+			return err
+		}
+	}
 	switch s := in.sequences[track]; {
 	case in.Records == nil:
 		in.logs[track].Progress = slide.Progress{Frontier: s.Frontier(), Filled: s.Reached(), Horizon: s.Reached()}
@@ -171,6 +176,9 @@ func (in *Input) Advance(t timestamp.Instant) error {
 	}
 	return in.network.run()
 }
+
+// Matched reports whether a pipeline reads the input with MATCH.
+func (in *Input) Matched() bool { return len(in.matches) > 0 }
 
 // End says that the stream is over, which flushes the windows that wait only for it.
 func (in *Input) End() error { return in.Advance(timestamp.Max) }

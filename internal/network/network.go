@@ -71,6 +71,8 @@ type Network struct {
 	heartbeats []*heartbeat
 	origins    origins
 	units      []unitUse
+	watched    []meeting         // where positions may turn out to meet real times
+	mixed      []*diag.Error     // the warnings of those where they have
 	first      timestamp.Instant // the earliest event time so far
 }
 

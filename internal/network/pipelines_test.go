@@ -3,6 +3,7 @@ package network_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,6 +26,7 @@ var links = []string{
 	"FROM %[2]s |> BSORT ASSUMING ORDER(ON ?v, SLACK 2, GROUP BY ?k) |> INTO %[1]s",
 	"FROM %[2]s |> AGGREGATE (SUM(?v) AS ?n) ASSUMING ORDER(SLACK 1, GROUP BY ?k) SIZE 4s ADVANCE 2s |> MAP ?k (?n AS ?v) |> INTO %[1]s",
 	"FROM %[2]s |> AGGREGATE (LAST(?k) AS ?k) ASSUMING ORDER(ON ?v, SLACK 2) SIZE 3 ADVANCE 3 TIMEOUT 3s |> INTO %[1]s",
+	"FROM %[2]s |> UNION %[3]s |> AGGREGATE (COUNT(*) AS ?n) ASSUMING ORDER(ON ?v, SLACK 9, GROUP BY ?k) SIZE 2 ADVANCE 2 TIMEOUT 2s |> MAP ?k ?v |> INTO %[1]s",
 	"FROM %[2]s |> AGGREGATE (FIRST(?v) AS ?v) ASSUMING ORDER(GROUP BY ?k) SIZE 3 ROWS ADVANCE 2 ROWS TIMEOUT 5s |> INTO %[1]s",
 	"FROM %[2]s |> MAP ?k (?v AS ?w) |> JOIN %[3]s SIZE 2s RIGHT ASSUMING ORDER(SLACK 1) |> MAP ?k (?v + ?w AS ?v) |> INTO %[1]s",
 	"FROM %[2]s |> MAP ?k (?v AS ?w) |> RESAMPLE %[3]s (MAX(?v) AS ?v) SIZE 3 LEFT ASSUMING ORDER(ON ?w, SLACK 3) RIGHT ASSUMING ORDER(ON ?v, SLACK 2) |> MAP ?k ?v |> INTO %[1]s",
@@ -34,10 +36,12 @@ var links = []string{
 	FROM NAMED WINDOW :w ON %[1]sMade [RANGE 4s STEP 2s] { WINDOW :w { [] :k ?k } } GROUP BY ?k`,
 }
 
-type timedRecord struct{ seconds, k, v int }
+// A timedRecord comes after a heartbeat that is lag seconds before it.
+type timedRecord struct{ seconds, k, v, lag int }
 
 // runRecords pushes the records of :a and :b in a random interleaving, with heartbeats that promise
-// nothing past the next record, and returns what each named stream emitted.
+// nothing past the next record, and returns what each named stream emitted. The heartbeats differ
+// from run to run, unless a TIMEOUT makes the steps of an input's own time matter.
 func runRecords(g *generator, program string, inputs [2][]timedRecord) (map[string][]string, error) {
 	emitted := map[string][]string{}
 	engine, err := rsp.Compile(prologue+program, func(r rsp.Result) error {
@@ -48,7 +52,10 @@ func runRecords(g *generator, program string, inputs [2][]timedRecord) (map[stri
 		i := g.IntN(2)
 		for n := 1 + g.IntN(8); err == nil && n > 0 && len(inputs[i]) > 0; n, inputs[i] = n-1, inputs[i][1:] {
 			r, stream := inputs[i][0], "ab"[i:i+1]
-			if err = engine.Advance(stream, second(r.seconds-g.IntN(9))); err == nil {
+			if !strings.Contains(program, "TIMEOUT") {
+				r.lag = g.IntN(9)
+			}
+			if err = engine.Advance(stream, second(r.seconds-r.lag)); err == nil {
 				err = engine.PushRecord(stream, map[string]rdf.Term{"t": squal.Term(second(r.seconds).Time()), "k": squal.Term(r.k), "v": squal.Term(r.v)})
 			}
 		}
@@ -72,7 +79,7 @@ func TestNetworksOfBoxesDoNotDependOnHowInputsArrive(t *testing.T) {
 		for i := range inputs {
 			for n, at := g.IntN(15), 0; n > 0; n-- {
 				at += g.IntN(3) * g.IntN(3)
-				inputs[i] = append(inputs[i], timedRecord{at, g.IntN(3), at/2 + g.IntN(4)})
+				inputs[i] = append(inputs[i], timedRecord{at, g.IntN(3), at/2 + g.IntN(4), g.IntN(9)})
 			}
 		}
 		first, err := runRecords(g, program, inputs)

@@ -26,6 +26,7 @@ type stage struct {
 	flow        *pipeline.Flow // nil after CONSTRUCT
 	elements    *elementFan    // nil before CONSTRUCT
 	origins     origins
+	sides       []origins  // of each input of a box
 	additions   []addition // that LOOKUP has not seen yet
 }
 
@@ -96,12 +97,13 @@ func (n *Network) build(st *stage) error {
 
 func (n *Network) compile(st *stage) (err error) {
 	inputs := []*pipeline.Flow{st.flow}
+	st.sides = []origins{st.origins}
 	for _, stream := range pipeline.Reads(st.written) {
-		flow, from, err := n.rows(&sparql.From{Stream: stream}, st.line.Base)
+		flow, from, err := n.rows(n.sourceOf(stream, st.line.Base))
 		if err != nil {
 			return err
 		}
-		inputs, st.origins = append(inputs, flow), st.origins.plus(from)
+		inputs, st.sides, st.origins = append(inputs, flow), append(st.sides, from), st.origins.plus(from)
 	}
 	if st.node, err = n.compiler.Compile(st.written, st.line.Base, inputs); err != nil {
 		return err

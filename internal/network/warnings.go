@@ -51,7 +51,7 @@ func (n *Network) unbound(u plan.Unbound) *diag.Error {
 
 // Warnings returns what the run so far has shown that may explain an empty or surprising answer.
 func (n *Network) Warnings() []*diag.Error {
-	var warnings []*diag.Error
+	warnings := slices.Clone(n.mixed)
 	for _, in := range n.Inputs {
 		if in.Records != nil && in.Elements > 0 {
 			warnings = append(warnings, in.Records.Missing(n.program.File, n.Prefixes.IRI(in.Stream))...)

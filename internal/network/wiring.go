@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rdfstream/rsp/internal/box"
-	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
@@ -27,6 +25,12 @@ func (n *Network) wire() error {
 		}
 		n.Products = append(n.Products, st.products...)
 	}
+	for _, st := range n.stages {
+		if st.node != nil {
+			st.node.FixedSteps = len(n.expand(st.origins)) == 1
+		}
+	}
+	n.Products = slices.DeleteFunc(n.Products, func(p *Product) bool { return p.Name == "" && p.read }) // sources that only time an input
 	slices.SortFunc(n.Products, func(a, b *Product) int {
 		return cmp.Or(cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
 	})
@@ -154,27 +158,6 @@ func (s *Statement) offer() {
 		s.cohort.producers = append(s.cohort.producers, s)
 	}
 	if s.flow == nil && !s.graphs {
-		s.flow = &pipeline.Flow{Arrow: &box.Arrow{}, Vars: s.Vars, Stepped: s.stepped}
+		s.flow = pipeline.QueryFlow(s.Query.Query, s.stepped)
 	}
-}
-
-// A unitUse is a duration with a unit, if its place is not zero, and the origins of the times that it measures.
-type unitUse struct {
-	pos     diag.Pos
-	origins origins
-}
-
-// CheckTimes returns an error if the program measures the positions of records as if they were times.
-// Call it once [Input.Arrival] has been set.
-func (n *Network) CheckTimes() error {
-	for _, use := range n.units {
-		for _, o := range n.expand(use.origins) {
-			if use.pos.Line > 0 && o.input.positional(o.track) {
-				name := n.Prefixes.IRI(o.input.Stream)
-				return n.errorAt(use.pos, "this duration has a unit, but the records of "+name+" have only their positions as times",
-					"give them times with FROM "+name+" TIMESTAMP BY ?key, or write a bare number of records")
-			}
-		}
-	}
-	return nil
 }

@@ -39,6 +39,8 @@ type Node struct {
 	Lookup *Lookup
 	// Unit is where the box measures timestamps by a duration with a unit, if it does.
 	Unit diag.Pos
+	// PairsTimes is set if the box pairs the rows of its inputs by their timestamps.
+	PairsTimes bool
 	// Doubts are what is legal in the box, but may not be meant.
 	Doubts []*diag.Error
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/box"
+	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/sparql"
 )
 
@@ -20,8 +21,18 @@ type Flow struct {
 	Stepped bool
 
 	times   []string // the variables that hold the row's timestamp
+	moments []string // those that hold some time in the way of a timestamp, such as the start of a window
 	numbers []string // those that are known to hold numbers
 	warmups []*warmup
+}
+
+// QueryFlow returns a new flow for the rows of a query.
+func QueryFlow(q *sparql.Query, stepped bool) *Flow {
+	f := &Flow{Arrow: &box.Arrow{}, Vars: q.Vars, Stepped: stepped}
+	for op, ok := plan.ModifiersOf(q.Body).In.(*sparql.Extend); ok; op, ok = op.In.(*sparql.Extend) {
+		f.numbers = having(f.numbers, op.Var, slices.Contains(q.Vars, op.Var) && f.isNumber(op.Expr))
+	}
+	return f
 }
 
 // like returns a flow on another arrow whose rows are f's.
@@ -35,10 +46,12 @@ func (f *Flow) like(arrow *box.Arrow) *Flow {
 func (f *Flow) with(columns []sparql.Column) *Flow {
 	out := *f
 	for _, c := range columns {
-		isTime, isNumber := out.isTime(c.Expr), out.isNumber(c.Expr)
+		isTime, isMoment, isNumber := out.isTime(c.Expr), out.isMoment(c.Expr), out.isNumber(c.Expr)
 		out.Vars = union(out.Vars, []string{c.Var})
 		out.times, out.numbers = having(out.times, c.Var, isTime), having(out.numbers, c.Var, isNumber)
+		out.moments = having(out.moments, c.Var, isMoment)
 	}
+	out.moments, out.numbers = slices.DeleteFunc(slices.Clone(out.moments), sparql.Hidden), slices.DeleteFunc(slices.Clone(out.numbers), sparql.Hidden)
 	return &out
 }
 
@@ -52,7 +65,7 @@ func having(names []string, name string, has bool) []string {
 
 // only returns f with just the given variables.
 func (f *Flow) only(names []string) *Flow {
-	return &Flow{Arrow: f.Arrow, Vars: names, Stepped: f.Stepped, times: common(f.times, names), numbers: common(f.numbers, names)}
+	return &Flow{Arrow: f.Arrow, Vars: names, Stepped: f.Stepped, times: common(f.times, names), moments: common(f.moments, names), numbers: common(f.numbers, names)}
 }
 
 func union[T comparable](a, b []T) []T {

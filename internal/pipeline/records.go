@@ -107,7 +107,7 @@ func (c *Compiler) Timer(from *sparql.From, base string, keys *Records) (*Timer,
 		return t, nil
 	}
 	if v, ok := from.Timestamp.(*sparql.Variable); ok {
-		t.Flow.times = []string{v.Name}
+		t.Flow.times, t.Flow.moments = []string{v.Name}, []string{v.Name}
 	}
 	s := (&Node{Compiler: c, base: base}).over(t.Flow)
 	s.untimed = true

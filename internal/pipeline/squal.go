@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/rdfstream/rsp/internal/box"
 	"github.com/rdfstream/rsp/internal/row"
@@ -41,7 +42,7 @@ func (s *scope) union() {
 	out := *s.in
 	for _, in := range s.In[1:] {
 		out.Vars, out.Open, out.Stepped = union(out.Vars, in.Vars), union(out.Open, in.Open), out.Stepped && in.Stepped
-		out.times, out.numbers = common(out.times, in.times), common(out.numbers, in.numbers)
+		out.times, out.moments, out.numbers = common(out.times, in.times), common(out.moments, in.moments), common(out.numbers, in.numbers)
 	}
 	s.connect(&out, box.NewUnion(s.Box, len(s.In))...)
 }
@@ -56,12 +57,12 @@ func (s *scope) order(written sparql.Order, lengths ...sparql.Length) box.Order 
 		o.Var = v.Name
 	}
 	if written.On != nil && !s.in.isTime(written.On) {
-		o.On = s.value(written.On)
+		o.On, o.Ticks = s.value(written.On), s.in.isMoment(written.On)
 	}
 	for _, l := range lengths {
 		switch {
 		case l.Duration == 0 || !l.Number.IsZero():
-		case o.Timed():
+		case o.Timed() || o.Ticks:
 			s.Unit = cmp.Or(s.Unit, l.Pos)
 		case s.in.isNumber(written.On):
 			s.fail(l.Pos, "this size is a duration, but "+o.Text+" is a number", "give a bare number, or order on a time")
@@ -97,7 +98,8 @@ func overlap(size, advance sparql.Length) float64 {
 func (s *scope) aggregate(b *sparql.Summarize) {
 	order := s.order(b.Order, b.Size, b.Advance)
 	if overlap(b.Size, b.Advance) > box.MaxOverlap {
-		s.fail(b.Size.Pos, fmt.Sprintf("each row would lie in more windows than the limit of %d", box.MaxOverlap), "lower SIZE, or raise ADVANCE")
+		cause, remedy := box.TooMuchOverlap()
+		s.fail(b.Size.Pos, cause, remedy)
 	}
 	windows := box.Windows{
 		Size: length(b.Size), Advance: length(b.Advance), Rows: b.Size.Rows, Stride: b.Advance.Rows, When: s.test(b.When), Timeout: b.Timeout,
@@ -106,9 +108,10 @@ func (s *scope) aggregate(b *sparql.Summarize) {
 	if order.Var != "" {
 		vars = union(vars, []string{order.Var})
 	}
-	base := s.over(&Flow{Vars: vars, numbers: common(s.in.numbers, vars)})
+	base := s.over(&Flow{Vars: vars, moments: common(s.in.moments, vars), numbers: common(s.in.numbers, vars)})
 	base.grouped = true
-	s.connect(base.in.with(b.Columns), box.NewAggregate(s.Box, order, windows, s.folds(b.Summary, base)))
+	sink := box.NewAggregate(s.Box, order, windows, s.folds(b.Summary, base))
+	s.connect(base.in.with(b.Columns), sink)
 }
 
 // band compiles what JOIN and RESAMPLE have in common, and returns the scope of the right input too.
@@ -123,8 +126,13 @@ func (s *scope) band(b sparql.Band) (box.Band, *scope) {
 			sides[0].mention(name)
 		}
 	}
-	if name := band.Left.Var; name != "" && name == band.Right.Var {
-		s.Doubts = append(s.Doubts, s.errorAt(b.Right.On.Position(), "both inputs have ?"+name+", so only rows with the very same ?"+name+" can be paired",
+	s.PairsTimes = band.Left.Timed() && band.Right.Timed()
+	for _, name := range common(having(s.in.times, band.Left.Var, band.Left.Var != ""), having(right.in.times, band.Right.Var, band.Right.Var != "")) {
+		pos := s.Written.Pos
+		if name == band.Right.Var {
+			pos = b.Right.On.Position()
+		}
+		s.Doubts = append(s.Doubts, s.errorAt(pos, "both inputs have ?"+name+", so only rows with the very same ?"+name+" can be paired",
 			"rename it in one input with MAP"))
 	}
 	for i, order := range []box.Order{band.Left, band.Right} {
@@ -141,15 +149,22 @@ func (s *scope) band(b sparql.Band) (box.Band, *scope) {
 func (s *scope) join(b *sparql.BandJoin) {
 	band, right := s.band(b.Band)
 	out := &Flow{Vars: union(s.in.Vars, right.in.Vars), Open: union(s.in.Open, right.in.Open), numbers: union(s.in.numbers, right.in.numbers)}
+	out.moments = union(s.in.moments, right.in.moments)
 	leftSink, rightSink := box.NewJoin(s.Box, band, s.over(out).test(b.Condition))
 	s.connect(out, leftSink, rightSink)
 }
 
 func (s *scope) resample(b *sparql.Resample) {
 	band, right := s.band(b.Band)
-	base := s.over(&Flow{Vars: union(s.in.Vars, band.Right.GroupBy), Open: s.in.Open, numbers: s.in.numbers})
+	base := s.over(&Flow{Vars: union(s.in.Vars, band.Right.GroupBy), Open: s.in.Open, moments: s.in.moments, numbers: s.in.numbers})
 	base.grouped = true
-	pairs := s.over(&Flow{Vars: union(s.in.Vars, right.in.Vars), Open: union(s.in.Open, right.in.Open)})
-	leftSink, rightSink := box.NewResample(s.Box, band, pairs.folds(b.Summary, base))
+	right.own = func(e sparql.Expr) func() xsd.Value {
+		if v, ok := e.(*sparql.Variable); ok && len(right.in.Open) == 0 && !slices.Contains(right.in.Vars, v.Name) && slices.Contains(s.in.Vars, v.Name) {
+			s.fail(v.Pos, "only the left rows have ?"+v.Name+", and the aggregates of RESAMPLE are over the right rows",
+				"use it outside the aggregate, as in (AVG(?right) - ?"+v.Name+" AS ?difference)")
+		}
+		return nil
+	}
+	leftSink, rightSink := box.NewResample(s.Box, band, right.folds(b.Summary, base))
 	s.connect(base.in.with(b.Columns), leftSink, rightSink)
 }

@@ -104,6 +104,7 @@ func (s *scope) summary(written sparql.Summary, base *scope) *summary {
 	}
 	base.results(written.Aggregates, sum.results)
 	sum.extend = base.extender(written.Columns)
+	base.in = base.in.withResults(written.Aggregates, s.in)
 	return sum
 }
 

@@ -118,8 +118,11 @@ type Merge struct {
 // Lookup joins each row with the solutions of Query over the static data.
 type Lookup struct {
 	Written
-	Optional bool
-	Query    *Query
+	// Pattern is that of Query without its own FILTERs. They make up Condition, which sees the row too and may be nil.
+	Pattern   Op
+	Condition Expr
+	Optional  bool
+	Query     *Query
 }
 
 // Template is CONSTRUCT. Its blank nodes are terms, to be minted for each row.

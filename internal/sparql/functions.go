@@ -127,6 +127,10 @@ var foreignFunctions = map[string]string{
 
 func (p *parser) unknownFunction() refusal {
 	name := p.tok
+	if _, ok := boxFunctions[name.value]; ok && p.inPattern {
+		return refuse(name.pos, name.value+"() cannot stand inside the pattern of MATCH or LOOKUP",
+			"use it in a box of its own, such as FILTER, or MAP * ("+name.value+"() AS ?name)")
+	}
 	remedy, known := foreignFunctions[name.value]
 	if !known {
 		remedy = "a function that SPARQL does not build in is named by an IRI, as in xsd:integer(?x)"

@@ -68,6 +68,7 @@ type statementState struct {
 	patterns    int // basic graph patterns begun
 	windows     windowTable
 	piping      bool     // the expressions are those of a box
+	inPattern   bool     // they are those of the pattern of MATCH or LOOKUP
 	unit        diag.Pos // of the first duration with a unit, in the current window or box
 	// aggregates collects the aggregates of the current SELECT. It is nil where none may stand.
 	aggregates *[]Aggregate

@@ -89,7 +89,10 @@ func (p *parser) source() Box {
 
 func (p *parser) match(stream StreamName) Box {
 	w := &Window{Pos: stream.Pos, Name: p.hidden("element"), Stream: stream.Name, StreamPos: stream.Pos, Spec: window.Spec{Kind: window.Elements, Count: 1}}
-	q := p.patternQuery(func(op Op) Op { return &InWindow{At{op.Position()}, bgp.Const(rdf.IRI(w.Name)), op} })
+	q := p.patternQuery(func(op Op, filters []*Filter) Op {
+		op = p.applyFilters(op, filters)
+		return &InWindow{At{op.Position()}, bgp.Const(rdf.IRI(w.Name)), op}
+	})
 	q.Windows = []*Window{w}
 	if p.is("TIMESTAMP") {
 		panic(refuse(p.tok.pos, "a row of MATCH has its element's time", "delete TIMESTAMP BY, and choose the predicate with --timestamp"))
@@ -97,16 +100,18 @@ func (p *parser) match(stream StreamName) Box {
 	return &Match{Query: q}
 }
 
-// patternQuery reads a pattern in braces as a query that selects all its variables.
-func (p *parser) patternQuery(place func(Op) Op) *Query {
+// patternQuery reads a pattern in braces as a query that selects all its variables. finish puts its own filters on it.
+func (p *parser) patternQuery(finish func(Op, []*Filter) Op) *Query {
 	q := &Query{Pos: p.tok.pos, Base: p.base}
-	p.query, p.blanks, p.piping = q, map[string]blankLabel{}, false
+	p.query, p.blanks, p.piping, p.inPattern = q, map[string]blankLabel{}, false, true
 	p.windows = windowTable{named: map[string]*Window{}, unnamed: map[Window]string{}}
-	op := p.group()
-	if p.piping = true; len(q.Windows)+len(p.windows.uses) > 0 {
+	restore := p.branch()
+	op := finish(p.groupParts())
+	restore()
+	if p.piping, p.inPattern = true, false; len(q.Windows)+len(p.windows.uses) > 0 {
 		panic(refuse(q.Pos, "the pattern of a pipeline cannot have a window", "use a continuous query, and read its rows with FROM"))
 	}
-	project := p.project(&selection{pos: q.Pos}, place(op), false)
+	project := p.project(&selection{pos: q.Pos}, op, false)
 	q.Body, q.Vars = project, project.Vars
 	return q
 }
@@ -122,8 +127,7 @@ func (p *parser) box() Box {
 	case p.accept("UNION"):
 		return p.unionBox()
 	case p.accept("LOOKUP"):
-		optional := p.accept("OPTIONAL")
-		return &Lookup{Optional: optional, Query: p.patternQuery(func(op Op) Op { return op })}
+		return p.lookupBox()
 	case p.accept("CONSTRUCT"):
 		return p.constructBox()
 	case p.accept("BSORT"):
@@ -161,6 +165,15 @@ var foreignBoxes = map[string]string{
 	"GROUP":  "group in the box that aggregates, as in AGGREGATE … ASSUMING ORDER(GROUP BY ?key)",
 	"ORDER":  "sort with BSORT ASSUMING ORDER(ON ?value, SLACK n)",
 	"MATCH":  "MATCH belongs to the source: FROM :stream MATCH { … }",
+}
+
+func (p *parser) lookupBox() Box {
+	box := &Lookup{Optional: p.accept("OPTIONAL")}
+	box.Query = p.patternQuery(func(op Op, filters []*Filter) Op {
+		box.Pattern, box.Condition = op, p.conjunction(filters)
+		return p.applyFilters(op, filters)
+	})
+	return box
 }
 
 func (p *parser) filterBox() Box {

@@ -1,6 +1,10 @@
 package sparql
 
-import "github.com/rdfstream/rsp/bgp"
+import (
+	"slices"
+
+	"github.com/rdfstream/rsp/bgp"
+)
 
 // Inputs returns an operator's operands, left to right. The pattern of an
 // [Exists] belongs to an expression and is not among them.
@@ -37,6 +41,28 @@ func Inputs(op Op) []Op {
 	default:
 		return nil
 	}
+}
+
+// Expressions returns the expressions that op itself evaluates.
+func Expressions(op Op) []Expr {
+	var exprs []Expr
+	switch op := op.(type) {
+	case *Filter:
+		exprs = append(exprs, op.Condition)
+	case *Extend:
+		exprs = append(exprs, op.Expr)
+	case *LeftJoin:
+		exprs = append(exprs, op.Condition)
+	case *Group:
+		for _, a := range op.Aggregates {
+			exprs = append(exprs, a.Arg)
+		}
+	case *OrderBy:
+		for _, key := range op.Keys {
+			exprs = append(exprs, key.Expr)
+		}
+	}
+	return slices.DeleteFunc(exprs, func(e Expr) bool { return e == nil })
 }
 
 // WalkExpr visits e and then, in order, everything below it. It does not enter
