@@ -138,7 +138,7 @@ func (in input) pushUntil(heartbeat timestamp.Instant, to *feed.Source) error {
 		return errors.New("a stream with a heartbeat can neither skip bad input nor carry static data; test these apart")
 	}
 	if to.Input.Records != nil {
-		options := records.Options{File: in.file, Named: to.Input.Records.Named(), Zone: to.Input.Zone}
+		options := records.Options{File: in.file, Named: to.Input.Records.Named(), Zone: to.Input.Zone, Stored: true}
 		return cmp.Or(to.Format.ReadRecords(bytes.NewReader(in.text), options, to.Input.PushRecord), to.Input.Advance(heartbeat))
 	}
 	to.Framing.File, to.Framing.Scope = in.file, to.Document.Scope

@@ -227,7 +227,7 @@ func (p *Printer) recompute(n *Recompute) string {
 		if path, ok := op.(*sparql.PathPattern); ok {
 			what = append(what, p.node(path.Subject)+" "+sparql.FormatPath(path.Path, p.Prefixes.IRI)+" "+p.node(path.Object))
 		}
-		for _, e := range expressions(op) {
+		for _, e := range sparql.Expressions(op) {
 			what = append(what, p.expr(e))
 		}
 	}

@@ -35,7 +35,7 @@ func input(node Node) Input {
 // recompute returns a node that evaluates op in a scope.
 func (p *planner) recompute(schema Schema, op sparql.Op, s scope, reason string, inputs ...Input) *Recompute {
 	always := false
-	walkOps(op, func(op sparql.Op) { always = always || slices.ContainsFunc(expressions(op), expr.Volatile) })
+	walkOps(op, func(op sparql.Op) { always = always || slices.ContainsFunc(sparql.Expressions(op), expr.Volatile) })
 	if s.named() {
 		op = &sparql.Graph{Name: s.graph, In: op}
 	}

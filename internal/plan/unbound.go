@@ -51,7 +51,7 @@ func (q Query) Unbound() []Unbound {
 
 // findUnbound calls note for each use of a variable, with those visible there. EXISTS makes outer ones visible.
 func findUnbound(op sparql.Op, outer []string, note func(name string, pos diag.Pos, visible []string)) {
-	exprs := expressions(op)
+	exprs := sparql.Expressions(op)
 	project, _ := op.(*sparql.Project)
 	visible := slices.Clip(outer)
 	for _, in := range sparql.Inputs(op) {

@@ -35,7 +35,7 @@ func ExprVars(exprs ...sparql.Expr) []string {
 
 // mentioned returns the variables that occur anywhere in op.
 func mentioned(op sparql.Op) []string {
-	vars := ExprVars(expressions(op)...)
+	vars := ExprVars(sparql.Expressions(op)...)
 	inputs := sparql.Inputs(op)
 	for _, in := range inputs {
 		vars = With(vars, mentioned(in)...)
@@ -46,28 +46,6 @@ func mentioned(op sparql.Op) []string {
 	default:
 		return With(vars, sparql.InScope(op)...)
 	}
-}
-
-// expressions returns the expressions that op itself evaluates.
-func expressions(op sparql.Op) []sparql.Expr {
-	var exprs []sparql.Expr
-	switch op := op.(type) {
-	case *sparql.Filter:
-		exprs = append(exprs, op.Condition)
-	case *sparql.Extend:
-		exprs = append(exprs, op.Expr)
-	case *sparql.LeftJoin:
-		exprs = append(exprs, op.Condition)
-	case *sparql.Group:
-		for _, a := range op.Aggregates {
-			exprs = append(exprs, a.Arg)
-		}
-	case *sparql.OrderBy:
-		for _, key := range op.Keys {
-			exprs = append(exprs, key.Expr)
-		}
-	}
-	return slices.DeleteFunc(exprs, func(e sparql.Expr) bool { return e == nil })
 }
 
 // patternsIn returns the EXISTS patterns of expressions.
@@ -85,7 +63,7 @@ func patternsIn(exprs ...sparql.Expr) []sparql.Op {
 
 // operands returns op's inputs and the patterns in its expressions.
 func operands(op sparql.Op) []sparql.Op {
-	return slices.Concat(sparql.Inputs(op), patternsIn(expressions(op)...))
+	return slices.Concat(sparql.Inputs(op), patternsIn(sparql.Expressions(op)...))
 }
 
 // walkOps visits op and all below it, EXISTS patterns included.
