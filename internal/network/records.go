@@ -65,7 +65,7 @@ func (in *Input) Keys() func(key string) bool {
 			p.flow.KeepAll()
 		}
 	}
-	return in.Records.Wants
+	return in.Records.Wanted()
 }
 
 func (in *Input) openLanes() {

@@ -41,10 +41,13 @@ func (r *Records) name(variable string, n *need) {
 	r.named[variable] = cmp.Or(r.named[variable], n)
 }
 
-// Wants reports whether a key can matter. Once the program has started, any goroutine may call it.
-func (r *Records) Wants(key string) bool {
-	_, named := r.named[key]
-	return r.all || named
+// Wanted returns a function that reports whether a key can matter, as things stand. Any goroutine may call that.
+func (r *Records) Wanted() func(key string) bool {
+	all, named := r.all, r.named
+	return func(key string) bool {
+		_, has := named[key]
+		return all || has
+	}
 }
 
 // Named returns the variables by which the program may mean keys.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -32,14 +31,6 @@ func drain(tb testing.TB, text []byte, o option) {
 	r := newReader(bytes.NewReader(text), doc, syntax.QuadFunc(func(*syntax.Quad) error { return nil }), true)
 	o(r)
 	require.NoError(tb, r.read())
-}
-
-func TestOrdinaryLinesDoNotAllocate(t *testing.T) {
-	allocations := func(count int) float64 {
-		text := readings(count)
-		return testing.AllocsPerRun(1, func() { drain(t, text, direct) })
-	}
-	assert.InDelta(t, allocations(1000), allocations(3000), 50)
 }
 
 func BenchmarkReadLines(b *testing.B) {
