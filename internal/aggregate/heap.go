@@ -13,8 +13,8 @@ type heap struct {
 	descending bool
 	size       int64 // copies in all
 
-	// Entries stay in their slots while order changes, so sifting never writes to the map.
-	slots   map[store.ID]int32
+	// Entries stay in their slots while order changes, so sifting never writes to slots.
+	slots   slots
 	entries []entry
 	order   []node // a binary heap of the slots in use, and up to len(entries) the free ones
 }
@@ -31,7 +31,7 @@ type entry struct {
 }
 
 func newHeap(dict *store.Dict, descending bool) heap {
-	return heap{dict: dict, descending: descending, slots: map[store.ID]int32{}}
+	return heap{dict: dict, descending: descending, slots: slots{hashed: map[store.ID]int32{}}}
 }
 
 // top returns the first term and its copies, or zeros if there is none.
@@ -49,7 +49,7 @@ func (h *heap) topValue() xsd.Value {
 }
 
 func (h *heap) count(id store.ID) int64 {
-	if slot, ok := h.slots[id]; ok {
+	if slot, ok := h.slots.get(id); ok {
 		return h.entries[slot].count
 	}
 	return 0
@@ -60,7 +60,7 @@ func (h *heap) add(id store.ID, weight int64) {
 		return
 	}
 	h.size += weight
-	slot, ok := h.slots[id]
+	slot, ok := h.slots.get(id)
 	if !ok {
 		h.insert(id, weight)
 		return
@@ -72,20 +72,20 @@ func (h *heap) add(id store.ID, weight int64) {
 }
 
 func (h *heap) insert(id store.ID, count int64) {
-	place := len(h.slots)
+	place := h.slots.used
 	if place == len(h.entries) {
 		h.entries, h.order = append(h.entries, entry{}), append(h.order, node{slot: int32(place)})
 	}
 	slot := h.order[place].slot
 	h.order[place].rank = h.dict.Value(id).Rank()
-	h.slots[id] = slot
+	h.slots.insert(id, slot, h.dict.Len())
 	h.entries[slot] = entry{id: id, place: int32(place), count: count}
 	h.siftUp(place)
 }
 
 func (h *heap) remove(id store.ID, place int) {
-	delete(h.slots, id)
-	if last := len(h.slots); place != last {
+	h.slots.remove(id)
+	if last := h.slots.used; place != last {
 		h.swap(place, last)
 		if !h.siftUp(place) {
 			h.siftDown(place)
@@ -102,7 +102,7 @@ func (h *heap) siftUp(place int) (moved bool) {
 }
 
 func (h *heap) siftDown(place int) {
-	for used := len(h.slots); 2*place+1 < used; {
+	for used := h.slots.used; 2*place+1 < used; {
 		child := 2*place + 1
 		if child+1 < used && h.before(child+1, child) {
 			child++
