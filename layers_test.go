@@ -17,7 +17,9 @@ const module = "github.com/rdfstream/rsp"
 // layers is the table of docs/architecture.md, from the top. A package's name covers those below it.
 var layers = []string{
 	"cmd internal/cli internal/benchmark",
-	". conformance internal/feed internal/fetch internal/rejects",
+	"internal/server internal/bridge",
+	"internal/service",
+	". conformance internal/journal internal/connector internal/feed internal/fetch internal/rejects",
 	"internal/advice internal/dump internal/pace internal/streamio internal/streamtest",
 	"internal/network internal/pipeline",
 	"internal/answer internal/incremental internal/snapshot internal/temporal internal/recognize",
@@ -25,7 +27,7 @@ var layers = []string{
 	"bgp dataset window rdfstream squal",
 	"internal/box internal/slide internal/store internal/order internal/stream internal/framing",
 	"internal/syntax",
-	"timestamp partialorder rdf internal/row internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/spill internal/testenv",
+	"timestamp partialorder rdf internal/row internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/spill internal/wire internal/testenv",
 }
 
 func layerOf(dir string) int {
