@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/wire"
 	"github.com/rdfstream/rsp/internal/xsd"
 )
 
@@ -18,6 +19,8 @@ type Column interface {
 	Recalls() bool
 	// Fetch brings a slot into the processor's cache. The waits for several fetches in a row overlap.
 	Fetch(slot int32)
+	// State saves a slot, or restores it into an empty one.
+	State(c *wire.Codec, slot int32)
 }
 
 // NewColumn returns a column with no slots. Unless it slides, values only come to it.

@@ -82,6 +82,7 @@ func NewAggregate(b *Box, order Order, windows Windows, fold func() Fold) Sink {
 	}
 	a.alarms.Less = func(x, y *window) bool { return x.alarm < y.alarm || x.alarm == y.alarm && x.compare(y) < 0 }
 	a.alarms.Place = func(w *window) *int32 { return &w.alarms }
+	b.Include(a)
 	return order.prepare(b, a)
 }
 

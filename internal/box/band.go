@@ -159,6 +159,7 @@ type join struct {
 // NewJoin returns the inputs of a box that emits each pair of a band for which holds, which may be nil, is true.
 func NewJoin(b *Box, spec Band, holds func(r row.Row) bool) (left, right Sink) {
 	j := &join{newBand(b, spec), holds}
+	b.Include(j)
 	return j.inputs(j)
 }
 

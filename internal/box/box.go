@@ -31,6 +31,7 @@ type Arrow struct {
 	readers  []Sink
 	frontier timestamp.Instant
 	moved    bool
+	gauge    gauge
 }
 
 // Connect adds a reader.
@@ -38,6 +39,9 @@ func (a *Arrow) Connect(reader Sink) { a.readers = append(a.readers, reader) }
 
 // Push implements [Sink].
 func (a *Arrow) Push(r row.Row) error {
+	if a.Rows&(gaugeStride-1) == 0 {
+		a.gauge.measure(r.Cells, a.Rows)
+	}
 	a.Rows++
 	for _, reader := range a.readers {
 		if err := reader.Push(r); err != nil {
@@ -109,6 +113,7 @@ type Box struct {
 	Discarded int64
 
 	untimed bool // it has an order that is not on the timestamp
+	parts   []Part
 }
 
 // Hold notes that the box holds n more things, and fails if that passes the limit.

@@ -31,9 +31,11 @@ func (b *buffered) before(other *buffered) bool {
 // NewBSort returns a box that keeps as many rows of each group as the order has
 // slack, and for each further row emits the least. The end drains it group by group.
 func NewBSort(b *Box, order Order) Sink {
-	return order.prepare(b, &bsort{
+	s := &bsort{
 		Box: b, order: order, axis: axis{box: b}, groups: NewGroups[Heap[*buffered]](b, order.GroupBy), ages: newAges(), frontier: timestamp.Min,
-	})
+	}
+	b.Include(s)
+	return order.prepare(b, s)
 }
 
 func (s *bsort) Push(r row.Row) error {

@@ -12,11 +12,21 @@ type Clock struct {
 	Reached timestamp.Instant
 }
 
+// An Operator is what a [Clock] drives.
+type Operator interface {
+	Sink
+	Part
+}
+
 // Start sets the clock, and returns the sink that gives rows to the operator in order
 // of time. Once the operator has seen the end of input, that sink ends the output.
-func (c *Clock) Start(b *Box, operator Sink) Sink {
+func (c *Clock) Start(b *Box, operator Operator) Sink {
 	c.Box, c.Reached = b, timestamp.Min
-	return &timekeeper{c, Sorted(b, operator)}
+	k := &timekeeper{Clock: c}
+	b.Include(k)
+	b.Include(operator)
+	k.sorted = Sorted(b, operator)
+	return k
 }
 
 // Promise raises the output's frontier, but not past what the input has reached.

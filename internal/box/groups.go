@@ -75,6 +75,12 @@ func (gs *Groups[T]) Of(r *row.Row) (*Group[T], error) {
 	return g, gs.box.Hold(1)
 }
 
+func (gs *Groups[T]) link(g *Group[T]) {
+	g.before, g.after = gs.ring.before, &gs.ring
+	g.before.after, g.after.before = g, g
+	gs.resting++
+}
+
 func (gs *Groups[T]) unlink(g *Group[T]) {
 	g.before.after, g.after.before = g.after, g.before
 	g.before, g.after = nil, nil
@@ -88,10 +94,9 @@ func (gs *Groups[T]) Rest(g *Group[T]) {
 	}
 	gs.lingering.Remove(g)
 	var none T
-	g.State, g.before, g.after = none, gs.ring.before, &gs.ring
-	g.before.after, g.after.before = g, g
+	g.State = none
 	gs.box.Release(1)
-	if gs.resting++; gs.resting > MaxResting {
+	if gs.link(g); gs.resting > MaxResting {
 		oldest := gs.ring.after
 		gs.unlink(oldest)
 		if gs.all.remove(oldest); gs.latest == oldest {
@@ -120,6 +125,9 @@ func (gs *Groups[T]) retry(frontier timestamp.Instant, rest func(*Group[T])) {
 func (gs *Groups[T]) Row(g *Group[T], stamp row.Stamp) row.Row {
 	return row.Row{Shape: gs.key.Shape(), Cells: g.values, Stamp: stamp}
 }
+
+// Len returns the number of groups that are not resting.
+func (gs *Groups[T]) Len() int { return gs.all.size - gs.resting }
 
 // Active returns the groups that are not resting, in the order in which they first appeared.
 func (gs *Groups[T]) Active() []*Group[T] {

@@ -43,6 +43,7 @@ func newMerge(b *Box, next merged, inputs int) []Sink {
 		in := &inlet{merge: m, frontier: timestamp.Min}
 		m.inputs, sinks = append(m.inputs, in), append(sinks, in)
 	}
+	b.Include(m)
 	return sinks
 }
 

@@ -38,6 +38,7 @@ func NewResample(b *Box, spec Band, fold func() Fold) (left, right Sink) {
 	r := &resample{band: newBand(b, spec), fold: fold}
 	r.open = Heap[*sample]{Less: (*sample).before, Place: func(s *sample) *int32 { return &s.inOpen }}
 	r.ready.Less = (*sample).before
+	b.Include(r)
 	return r.inputs(r)
 }
 
@@ -67,19 +68,25 @@ func (r *resample) add(pair [2]*stored) error {
 	l, g := pair[left], pair[right].group
 	s := l.samples[g]
 	if s == nil {
-		s = &sample{left: l, group: g, end: plus(l.at, r.axis.lengths[0]), fold: r.fold(), stamp: l.Stamp}
-		if l.samples == nil {
-			l.samples = map[*Group[strand]]*sample{}
-		}
-		l.samples[g] = s
-		g.State.samples.Less, g.State.samples.Place = (*sample).before, func(s *sample) *int32 { return &s.inGroup }
-		g.State.samples.Push(s)
-		r.open.Push(s)
+		s = &sample{left: l, group: g, fold: r.fold(), stamp: l.Stamp}
+		r.enrol(s)
 		err = r.Hold(1)
 	}
 	s.stamp = row.Oldest(s.stamp, pair[right].Stamp)
 	r.ages.set(&s.age, s.stamp.Time)
 	return cmp.Or(err, s.fold.Add(pair[right].Row))
+}
+
+// enrol opens the sample of a left row and a group.
+func (r *resample) enrol(s *sample) {
+	l, g := s.left, s.group
+	if l.samples == nil {
+		l.samples = map[*Group[strand]]*sample{}
+	}
+	s.end, l.samples[g] = plus(l.at, r.axis.lengths[0]), s
+	g.State.samples.Less, g.State.samples.Place = (*sample).before, func(s *sample) *int32 { return &s.inGroup }
+	g.State.samples.Push(s)
+	r.open.Push(s)
 }
 
 // complete readies the samples that the group's own order closes.

@@ -25,6 +25,7 @@ type arrival struct {
 func Sorted(b *Box, next Sink) Sink {
 	s := &sorter{box: b, next: next, frontier: timestamp.Min, told: timestamp.Min}
 	s.waiting.Less = func(a, b *arrival) bool { return a.Time < b.Time || a.Time == b.Time && a.number < b.number }
+	b.Include(s)
 	return s
 }
 

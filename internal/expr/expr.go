@@ -9,6 +9,7 @@ import (
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/internal/wire"
 	"github.com/rdfstream/rsp/internal/xsd"
 	"github.com/rdfstream/rsp/rdf"
 )
@@ -32,6 +33,9 @@ func (c *Context) NextSolution() {
 		clear(c.named)
 	}
 }
+
+// State writes or reads the number of blank nodes so far.
+func (c *Context) State(codec *wire.Codec) { wire.Int(codec, &c.minted) }
 
 func (c *Context) freshBlank() xsd.Value {
 	c.minted++

@@ -44,11 +44,16 @@ type Node struct {
 	// Doubts are what is legal in the box, but may not be meant.
 	Doubts []*diag.Error
 
-	base    string
-	watches []*watch
-	// inherited are the warm-ups of earlier boxes, and passed those that the box's own columns add for later ones.
-	inherited, passed []*warmup
-	err               error // the first mistake
+	base       string
+	contexts   []*expr.Context
+	aggregates int
+	// The watches from the one numbered compiled on have been added while the box ran.
+	watches  []*watch
+	compiled int
+	watched  []*argument
+	// warming are the warm-ups of this box, inherited those of earlier ones, and passed those that its columns add for later ones.
+	warming, inherited, passed []*warmup
+	err                        error // the first mistake
 }
 
 // Reads returns the streams that a box reads beside the arrow that enters it.
@@ -109,6 +114,7 @@ func (c *Compiler) Compile(b sparql.Box, base string, in []*Flow) (*Node, error)
 	for _, flow := range n.Out {
 		flow.warmups = union(n.inherited, n.passed)
 	}
+	n.compiled = len(n.watches)
 	return n, n.err
 }
 

@@ -95,7 +95,7 @@ func (s *scope) compute(b *sparql.Compute) {
 		if r.Arg != nil {
 			watched := s.argument(sparql.Aggregate{Name: r.Name})
 			lag.Value = watched.through(s.value(r.Arg))
-			base.warmUp(func() xsd.Value { return lagged[i] }, &watched.valued)
+			base.warmUp(func() *xsd.Value { return &lagged[i] }, &watched.valued)
 		}
 		c.Lags = append(c.Lags, lag)
 	}
@@ -115,13 +115,13 @@ func (s *scope) models(b *sparql.Model) {
 			fed.note(!v.IsZero())
 			return v
 		}})
-		base.warmUp(func() xsd.Value { return results[i] }, fed)
+		base.warmUp(func() *xsd.Value { return &results[i] }, fed)
 		needs = max(needs, modelOf(r).Needs())
 	}
 	ready := s.watch(b.Pos, fmt.Sprintf("MODEL has emitted nothing, since no partition has had the %d values that its models need", needs),
 		"give the models fewer rows to look back on, or partition by less")
 	// Every row that is left out is part of the warm-up.
-	ready.warmups, ready.patience = []*warmup{{func() xsd.Value { return xsd.Value{} }, &watch{}}}, int64(needs)*patience
+	ready.warmups, ready.patience = []*warmup{{func() *xsd.Value { return &xsd.Value{} }, &watch{}}}, int64(needs)*patience
 	m.Ready = ready.note
 	if needs == 1 { // the warning about a model without values says it better
 		m.Ready = func(bool) {}

@@ -70,6 +70,8 @@ func (s *scope) lookup(b *sparql.Lookup) {
 		"load static data with --data, and check that shared variables are the same terms in both: text is not a number or an IRI")
 	out := *s.in
 	out.Vars, s.Lookup = union(out.Vars, q.Vars), l
+	s.contexts = append(s.contexts, &l.context)
+	s.Include(l)
 	s.connect(&out, l)
 }
 

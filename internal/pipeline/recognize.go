@@ -108,7 +108,7 @@ func (c recognizer) reading(into *recognize.Readings) *scope {
 			i, places[name] = len(into.List), len(into.List)
 			watched := s.argument(written.Aggregate)
 			into.List, into.Values = append(into.List, c.take(*written, watched)), append(into.Values, xsd.Value{})
-			s.warmUp(func() xsd.Value { return into.Values[i] }, &watched.valued)
+			s.warmUp(func() *xsd.Value { return &into.Values[i] }, &watched.valued)
 		}
 		return func() xsd.Value { return into.Values[i] }
 	}
@@ -158,7 +158,7 @@ func (c recognizer) refuseChance(condition sparql.Expr) {
 		if _, written := c.readingAt(e); written != nil {
 			c.refuseChance(written.Arg)
 		}
-		if call, ok := e.(*sparql.Call); ok && slices.Contains([]string{"RAND", "UUID", "STRUUID", "BNODE"}, call.Name) {
+		if call, ok := e.(*sparql.Call); ok && slices.Contains(chances, call.Name) {
 			c.fail(call.Pos, call.Name+" cannot stand in DEFINE, which may test a row many times", "call it once for each row, with MAP before the box")
 		}
 	})

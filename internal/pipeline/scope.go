@@ -24,7 +24,9 @@ type scope struct {
 }
 
 func (n *Node) over(in *Flow) *scope {
-	return &scope{Node: n, in: in, context: expr.Context{Scope: n.blankScope()}}
+	s := &scope{Node: n, in: in, context: expr.Context{Scope: n.blankScope()}}
+	n.contexts = append(n.contexts, &s.context)
+	return s
 }
 
 // at sets the row that expressions read.

@@ -30,10 +30,12 @@ type solutions struct {
 	// timed is set if the pattern has NOW(), so that the table is good only for the time now.
 	timed bool
 	now   xsd.Value
+	// chancy is set if the pattern calls one of [chances], so that no two tables are alike.
+	chancy bool
 }
 
 func newSolutions(q plan.Query, pattern sparql.Op, context *expr.Context) (s *solutions, err error) {
-	s = &solutions{dict: context.Dict, context: context, timed: callsNow(pattern)}
+	s = &solutions{dict: context.Dict, context: context, timed: calls(pattern, "NOW"), chancy: calls(pattern, chances...)}
 	seed := &sparql.Values{}
 	if searched, first, _ := withSeed(pattern, seed); searched != nil {
 		pattern, seed.Vars = searched, common(seed.Vars, q.Vars)
@@ -90,15 +92,18 @@ func searchable(op sparql.Op) bool {
 	}
 }
 
-func callsNow(op sparql.Op) bool {
-	found := slices.ContainsFunc(sparql.Inputs(op), callsNow)
+// chances are the functions that give another value at each call.
+var chances = []string{"RAND", "UUID", "STRUUID", "BNODE"}
+
+func calls(op sparql.Op, names ...string) bool {
+	found := slices.ContainsFunc(sparql.Inputs(op), func(in sparql.Op) bool { return calls(in, names...) })
 	for _, e := range sparql.Expressions(op) {
 		sparql.WalkExpr(e, func(e sparql.Expr) {
 			switch e := e.(type) {
 			case *sparql.Call:
-				found = found || e.Name == "NOW"
+				found = found || slices.Contains(names, e.Name)
 			case *sparql.Exists:
-				found = found || callsNow(e.Pattern)
+				found = found || calls(e.Pattern, names...)
 			}
 		})
 	}

@@ -86,10 +86,11 @@ func (s *scope) folds(written sparql.Summary, base *scope) func() box.Fold {
 
 func (s *scope) summary(written sparql.Summary, base *scope) *summary {
 	arguments, watched := s.arguments(written.Aggregates)
+	s.aggregates += len(written.Aggregates)
 	sum := &summary{box: s.Box, arguments: arguments, results: make([]xsd.Value, len(written.Aggregates))}
 	for i, a := range written.Aggregates {
 		if a.Name == "STDDEV" || a.Name == "VARIANCE" {
-			base.warmUp(func() xsd.Value { return sum.results[i] }, &watched[i].valued)
+			base.warmUp(func() *xsd.Value { return &sum.results[i] }, &watched[i].valued)
 		}
 		var empty *watch
 		if a.Name == "AVG" {

@@ -50,7 +50,7 @@ func (w *watch) warns(ended bool) bool {
 
 // A warmup is a value that is unbound until there have been enough rows.
 type warmup struct {
-	latest   func() xsd.Value
+	latest   func() *xsd.Value
 	argument *watch
 }
 
@@ -58,14 +58,17 @@ type warmup struct {
 func (w *warmup) cold() bool { return w.latest().IsZero() && !w.argument.warns(false) }
 
 // warmUp excuses the failures of what s compiles from now on, while a value is cold.
-func (s *scope) warmUp(latest func() xsd.Value, argument *watch) {
-	s.warmups = append(s.warmups, &warmup{latest, argument})
+func (s *scope) warmUp(latest func() *xsd.Value, argument *watch) {
+	w := &warmup{latest, argument}
+	s.warmups, s.warming = append(s.warmups, w), append(s.warming, w)
 }
 
 // An argument watches the values that an aggregate, LAG or a reading is given.
 type argument struct {
 	valued watch
 	check  func(xsd.Value) // nil if any value will do
+	// These say what check has been given.
+	numbers, durations bool
 }
 
 func (a *argument) note(v xsd.Value) {
@@ -90,16 +93,16 @@ func (s *scope) argument(of sparql.Aggregate) *argument {
 		cause := of.Name + "(" + s.format(of.Arg) + ") has been given " + what + ", and is unbound wherever it includes that"
 		s.watch(of.Pos, cause, remedy).failed, a.check = true, nil
 	}
-	var numbers, durations bool
+	s.watched = append(s.watched, a)
 	switch of.Name {
 	case "SUM", "AVG", "VARIANCE", "STDDEV", "MEDIAN", "PERCENTILE":
 		sums := of.Name == "SUM" || of.Name == "AVG"
 		a.check = func(v xsd.Value) {
 			number, duration := v.IsNumeric(), sums && v.Kind() == term.DayTimeDuration
-			switch numbers, durations = numbers || number, durations || duration; {
+			switch a.numbers, a.durations = a.numbers || number, a.durations || duration; {
 			case !number && !duration:
 				blame(s.Prefixes.Term(v.Key())+", which is no number", "cast a number that is stored as text with xsd:double(…), or take such rows out with FILTER (isNumeric(…))")
-			case numbers && durations:
+			case a.numbers && a.durations:
 				blame("a mix of numbers and durations", "convert one kind to the other, or take it out with FILTER")
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/rdfstream/rsp/internal/box"
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/internal/wire"
 	"github.com/rdfstream/rsp/internal/xsd"
 	"github.com/rdfstream/rsp/timestamp"
 )
@@ -43,6 +44,7 @@ func (m Model) Needs() int { return m.needs }
 type estimator interface {
 	// observe takes the next value, and returns the model's, or NaN if it has none.
 	observe(p point) float64
+	state(c *wire.Codec)
 }
 
 type modeller struct {
@@ -77,10 +79,7 @@ func (m *modeller) Push(r row.Row) error {
 		return err
 	}
 	if g.State == nil {
-		g.State = make([]fitted, len(m.Series))
-		for i := range m.Series {
-			g.State[i].estimator = m.Series[i].start()
-		}
+		g.State = m.unfitted()
 	}
 	ready, kept := true, 0
 	for i, v := range m.values {
@@ -101,6 +100,14 @@ func (m *modeller) Push(r row.Row) error {
 		return err
 	}
 	return m.Out.Push(m.Finish(r))
+}
+
+func (m *modeller) unfitted() []fitted {
+	all := make([]fitted, len(m.Series))
+	for i := range all {
+		all[i].estimator = m.Series[i].start()
+	}
+	return all
 }
 
 func (m *modeller) Advance(frontier timestamp.Instant) error { return m.Promise(frontier) }

@@ -46,6 +46,10 @@ func (r *rolling) add(p point) {
 		return
 	}
 	r.anchor, r.since, r.next = p, sums{}, 0
+	r.sumOnward()
+}
+
+func (r *rolling) sumOnward() {
 	var onward sums
 	for i := r.n - 1; i >= 0; i-- {
 		onward = onward.plus(r.sumsOf(r.slots[i].point))

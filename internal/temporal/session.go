@@ -24,11 +24,16 @@ func NewSessions(b *box.Box, gap, longest time.Duration, s Summary) box.Sink {
 	return w.open(b, s, w, false)
 }
 
-func (w *sessions) Push(r row.Row) error {
-	quiet, long := r.Time.Add(w.gap), timestamp.Max
+// limit returns when its length would end a session that starts at a time.
+func (w *sessions) limit(first timestamp.Instant) timestamp.Instant {
 	if w.longest > 0 {
-		long = r.Time.Add(w.longest)
+		return first.Add(w.longest)
 	}
+	return timestamp.Max
+}
+
+func (w *sessions) Push(r row.Row) error {
+	quiet, long := r.Time.Add(w.gap), w.limit(r.Time)
 	if min(quiet, long) == timestamp.Max {
 		return w.refuseEndless(r)
 	}

@@ -33,6 +33,7 @@ type tally struct {
 type ledger[T any] struct {
 	Aggregates
 	box     *box.Box
+	slides  bool
 	columns []aggregate.Column
 	recalls []bool     // for each column
 	owners  []owner[T] // for each slot
@@ -47,7 +48,7 @@ type owner[T any] struct {
 }
 
 func newLedger[T any](b *box.Box, all Aggregates, slides bool) *ledger[T] {
-	l := &ledger[T]{Aggregates: all, box: b, columns: all.Columns(slides)}
+	l := &ledger[T]{Aggregates: all, box: b, slides: slides, columns: all.Columns(slides)}
 	for _, c := range l.columns {
 		l.recalls = append(l.recalls, c.Recalls())
 	}

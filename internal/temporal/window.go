@@ -46,7 +46,7 @@ type windows[T any] struct {
 	groups *box.Groups[T]
 }
 
-func (w *windows[T]) open(b *box.Box, s Summary, operator box.Sink, slides bool) box.Sink {
+func (w *windows[T]) open(b *box.Box, s Summary, operator box.Operator, slides bool) box.Sink {
 	w.ledger, w.finish, w.groups = newLedger[T](b, s.Aggregates, slides), s.Finish, box.NewGroups[T](b, s.GroupBy)
 	return w.Start(b, operator)
 }
