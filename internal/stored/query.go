@@ -1,0 +1,207 @@
+package stored
+
+import (
+	"maps"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/results"
+	"github.com/rdfstream/rsp/internal/wire"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// A Place is how far an input has been read. Log is empty while its stream does not exist.
+type Place struct {
+	Log string
+	Seq uint64
+	// Stepped is set if the stream is another query's stepped results.
+	Stepped bool
+}
+
+// Progress is how far a query has read its inputs, by their names, and the static data.
+type Progress struct {
+	Inputs map[string]Place
+	Static uint64
+}
+
+// Clone returns a copy that shares nothing.
+func (p Progress) Clone() Progress { return Progress{maps.Clone(p.Inputs), p.Static} }
+
+func (p *Progress) code(c *wire.Codec) {
+	wire.Map(c, &p.Inputs, func(c *wire.Codec, place *Place) {
+		wire.Text(c, &place.Log)
+		wire.Int(c, &place.Seq)
+		c.Bool(&place.Stepped)
+	})
+	wire.Int(c, &p.Static)
+}
+
+// A Mark is how far one output has come: the latest time that it has emitted, and its frontier.
+type Mark struct{ Latest, Frontier timestamp.Instant }
+
+func marks(c *wire.Codec, m *map[string]Mark) {
+	wire.Map(c, m, func(c *wire.Codec, mark *Mark) { ints(c, &mark.Latest, &mark.Frontier) })
+}
+
+// A Query is one in the catalog.
+type Query struct {
+	Name, Text string
+	// Deleted is set while its logs are being removed.
+	Deleted bool
+	// Generation counts the texts that it has had.
+	Generation int64
+	// Budget is for its state, in bytes. 0 stands for the server's default.
+	Budget int64
+	// Claims says since when it has had each named output. Of two queries, the earlier has the stream of that name.
+	Claims map[string]int64
+	// Start is where this generation began.
+	Start Progress
+	// Handover is where the generation before had come, and Marks what its outputs had emitted.
+	Handover Progress
+	Marks    map[string]Mark
+}
+
+// Code describes the query.
+func (q *Query) Code(c *wire.Codec) {
+	wire.Text(c, &q.Name)
+	c.Bool(&q.Deleted)
+	wire.Text(c, &q.Text)
+	ints(c, &q.Generation, &q.Budget)
+	wire.Map(c, &q.Claims, wire.Int)
+	q.Start.code(c)
+	q.Handover.code(c)
+	marks(c, &q.Marks)
+}
+
+// A Name is a stream in the catalog.
+type Name struct {
+	Name string
+	// Deleted is set while its logs are being removed.
+	Deleted bool
+}
+
+// Code describes the name.
+func (n *Name) Code(c *wire.Codec) {
+	wire.Text(c, &n.Name)
+	c.Bool(&n.Deleted)
+}
+
+// A Sink is a connector in the catalog, which has delivered a query's results through an ID.
+type Sink struct {
+	Log       string
+	Delivered uint64
+}
+
+// Code describes the sink.
+func (s *Sink) Code(c *wire.Codec) {
+	wire.Text(c, &s.Log)
+	wire.Int(c, &s.Delivered)
+}
+
+// A Commit is the head of an entry of results. It and the entries before it have all the results that
+// reading as far as Progress gives, and the first Begun that the next entry of the input Next gives.
+type Commit struct {
+	Generation int64
+	Progress   Progress
+	Next       string
+	Begun      int64
+	// Count is the latest ID given, and Latest the latest time of any result.
+	Count  uint64
+	Latest timestamp.Instant
+	// Marks are by the name of each output or, if it has none, by "." and its number.
+	Marks map[string]Mark
+}
+
+// Code describes the head.
+func (m *Commit) Code(c *wire.Codec) {
+	wire.Int(c, &m.Generation)
+	m.Progress.code(c)
+	wire.Text(c, &m.Next)
+	wire.Int(c, &m.Begun)
+	wire.Int(c, &m.Count)
+	wire.Int(c, &m.Latest)
+	marks(c, &m.Marks)
+}
+
+// A Result is what one evaluation emitted, or one row or element of a pipeline.
+type Result struct {
+	// ID is 0 if a statement of the program reads the output, so that subscribers do not get it.
+	ID     uint64
+	Stream string
+	Time   timestamp.Instant
+	Unit   time.Duration
+	// One of these is set. The table has no Stream and no Time.
+	Table   *results.Table
+	Element *syntax.Element
+}
+
+// Results describes the body of an entry of results.
+func Results(c *wire.Codec, list *[]Result) {
+	wire.List(c, list, func(c *wire.Codec, r *Result) {
+		wire.Int(c, &r.ID)
+		wire.Text(c, &r.Stream)
+		wire.Int(c, &r.Time)
+		wire.Int(c, &r.Unit)
+		if graph := r.Element != nil; c.Bool(&graph) {
+			element(c, &r.Element)
+		} else {
+			table(c, &r.Table)
+		}
+	})
+}
+
+func element(c *wire.Codec, at **syntax.Element) {
+	if c.Reading() {
+		*at = &syntax.Element{}
+	}
+	e := *at
+	wire.Key(c, &e.Name)
+	wire.Triples(c, &e.About)
+	wire.Triples(c, &e.Graph)
+}
+
+func table(c *wire.Codec, at **results.Table) {
+	if c.Reading() {
+		*at = &results.Table{}
+	}
+	t := *at
+	if c.Bool(&t.Ask) {
+		c.Bool(&t.Boolean)
+		return
+	}
+	wire.List(c, &t.Vars, wire.Text)
+	wire.Int(c, &t.Rows)
+	wire.List(c, &t.Cells, wire.Key)
+	c.Require(len(t.Cells) == t.Rows*len(t.Vars))
+}
+
+// A Checkpoint is the head of an entry whose body is a network's state, once it has read as far as Progress.
+type Checkpoint struct {
+	Generation int64
+	Progress   Progress
+	Inputs     map[string]Reading
+}
+
+// A Reading is what a query knows of one input, beside its place.
+type Reading struct {
+	// Settings are the stream's, as they stood there.
+	Settings string
+	// Oldest is the earliest time in the windows on it.
+	Oldest timestamp.Instant
+	// Skipped counts what the query could not use, and Reasons has why for the latest.
+	Skipped int64
+	Reasons []diag.Error
+}
+
+// Code describes the head.
+func (k *Checkpoint) Code(c *wire.Codec) {
+	wire.Int(c, &k.Generation)
+	k.Progress.code(c)
+	wire.Map(c, &k.Inputs, func(c *wire.Codec, r *Reading) {
+		wire.Text(c, &r.Settings)
+		wire.Int(c, &r.Oldest)
+		wire.Int(c, &r.Skipped)
+		wire.List(c, &r.Reasons, reason)
+	})
+}
