@@ -70,7 +70,7 @@ func Compile(program string, emit func(Result) error, options *Options) (*Engine
 	for iri, f := range o.Functions {
 		functions[iri] = expr.Function(f)
 	}
-	n, err := network.New(parsed, network.Options{Functions: functions, StateLimit: max(o.StateLimit, 0)})
+	n, err := network.New(parsed, network.Options{Functions: functions, StateLimit: max(o.StateLimit, 0), Unsaved: true})
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,9 @@ func (c *Checker) Admit(t timestamp.Interval) (earlier timestamp.Interval, ok bo
 	}
 }
 
+// Maxima returns the times that the Checker keeps. A new one that admits them in this order goes on as this one does.
+func (c *Checker) Maxima() []timestamp.Interval { return slices.Clone(c.maxima) }
+
 // admitChronological keeps the time that begins last: whatever ends before any
 // admitted time begins, ends before that one does.
 func (c *Checker) admitChronological(t timestamp.Interval) (timestamp.Interval, bool) {

@@ -24,12 +24,16 @@ type Answerer struct {
 	// Plan and Observed are nil with the snapshot evaluator.
 	Plan     *plan.Top
 	Observed *incremental.Observations
+	// Settle makes the operators let go of the terms that have left the sources, as an evaluation would. It changes no answer.
+	Settle func()
 
-	query   plan.Query
-	dict    *store.Dict
-	context *expr.Context
-	sources []store.Tee
-	shapes  []*shape // of the template
+	query    plan.Query
+	dict     *store.Dict
+	context  *expr.Context
+	sources  []store.Tee
+	shapes   []*shape // of the template
+	minted   int      // by the template
+	previous memory   // nil for RSTREAM
 
 	// Each evaluation calls just one of these: the whole answer in order, or its change.
 	rows    func() *store.Rows
@@ -48,6 +52,8 @@ type Options struct {
 	// one's do. Follows is set for all of them but one, whose sources feed what they share.
 	Windows *incremental.Windows
 	Follows bool
+	// Unsaved promises that [Answerer.State] will not be called.
+	Unsaved bool
 	// Profile, if set, measures the operators.
 	Profile *incremental.Profile
 }
@@ -70,11 +76,11 @@ func New(q plan.Query, dict *store.Dict, options Options) (*Answerer, error) {
 	case q.Form == sparql.Construct:
 		a.emit = a.construct(options.Scope)
 	case q.Form == sparql.Describe:
-		a.emit = a.differences(a.describe())
+		a.emit = a.differences(3, a.describe())
 	case byChange:
-		a.emit = a.changed()
+		a.emit = a.changed(options.Unsaved)
 	default:
-		a.emit = a.differences(a.rows)
+		a.emit = a.differences(len(q.Vars), a.rows)
 	}
 	return a, nil
 }
@@ -90,13 +96,13 @@ func (a *Answerer) compile(options Options, byChange bool) error {
 		if err != nil {
 			return err
 		}
-		source, a.changes, a.Observed = e.Source, e.Evaluate, &e.Observations
+		source, a.changes, a.Observed, a.Settle = e.Source, e.Evaluate, &e.Observations, e.Settle
 	} else {
 		e, err := incremental.NewAnswers(a.query, a.Plan, a.context, shared)
 		if err != nil {
 			return err
 		}
-		source, a.rows, a.Observed = e.Source, e.Evaluate, &e.Observations
+		source, a.rows, a.Observed, a.Settle = e.Source, e.Evaluate, &e.Observations, e.Settle
 	}
 	a.sources = make([]store.Tee, len(a.Reads))
 	for i := range a.sources {
@@ -118,7 +124,8 @@ func (a *Answerer) compileSnapshot() error {
 		e.Evaluate(func(row []store.ID) { rows.Append(row, 1) })
 		return rows
 	}
-	a.changes = newHistory(a.dict, a.rows).step
+	a.changes, a.Settle = newHistory(a.dict, rows.Width, a.rows).step, func() {}
+	a.dict.Meter.Track(rows.Bytes)
 	for i := range a.Reads {
 		a.sources = append(a.sources, store.Tee{e.Source(i)})
 	}
@@ -148,7 +155,7 @@ func (a *Answerer) sign() int64 {
 func (a *Answerer) sorted(bag *store.Bag, keep func(store.Place) bool) []store.Place {
 	var places []store.Place
 	for at := range bag.Places() {
-		if keep(at) {
+		if a.dict.Meter.Tick(); keep(at) {
 			places = append(places, at)
 		}
 	}
@@ -157,13 +164,20 @@ func (a *Answerer) sorted(bag *store.Bag, keep func(store.Place) bool) []store.P
 }
 
 // changed is ISTREAM or DSTREAM of an unordered SELECT.
-func (a *Answerer) changed() func() *store.Rows {
-	out := &store.Rows{Width: len(a.query.Vars)}
+func (a *Answerer) changed(unsaved bool) func() *store.Rows {
+	out, given := &store.Rows{Width: len(a.query.Vars)}, a.newLedger().given
+	a.dict.Meter.Track(out.Bytes)
 	return func() *store.Rows {
 		changes := a.changes()
+		if !unsaved {
+			for row, weight := range changes.All() {
+				a.dict.Meter.Tick()
+				given.Add(row, weight)
+			}
+		}
 		out.Clear()
 		for _, at := range a.sorted(changes, func(at store.Place) bool { return changes.Count(at)*a.sign() > 0 }) {
-			out.Append(changes.Row(at), changes.Count(at)*a.sign())
+			a.dict.Expand(out, changes.Row(at), changes.Count(at)*a.sign())
 		}
 		return out
 	}
@@ -175,7 +189,7 @@ func (a *Answerer) ask() func() *store.Rows {
 	truth := map[bool]store.ID{true: a.dict.Constant(term.Make(term.Boolean, "true")), false: a.dict.Constant(term.Make(term.Boolean, "false"))}
 	out := &store.Rows{Width: 1, Len: 1, Cells: make([]store.ID, 1)}
 	var solutions int64
-	return a.differences(func() *store.Rows {
+	return a.differences(1, func() *store.Rows {
 		for _, weight := range a.changes().All() {
 			solutions += weight
 		}

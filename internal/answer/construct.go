@@ -18,7 +18,7 @@ type template struct {
 	cells  []store.ID
 	blanks []int
 	scope  string
-	minted int
+	minted *int
 
 	out  store.Rows
 	seen *store.Bag // the triples of out
@@ -34,7 +34,8 @@ type shape struct {
 
 func (a *Answerer) newTemplate(scope string) *template {
 	vars := a.query.Vars
-	t := &template{dict: a.dict, cells: make([]store.ID, len(vars)+1), scope: scope, out: store.Rows{Width: 3}, seen: store.NewBag(3)}
+	t := &template{dict: a.dict, cells: make([]store.ID, len(vars)+1), scope: scope, minted: &a.minted, out: store.Rows{Width: 3}, seen: store.NewBag(3)}
+	a.dict.Meter.Track(func() int64 { return t.out.Bytes() + t.seen.Bytes() })
 	terms := map[rdf.Term]int{}
 	for _, triple := range a.query.Template {
 		s := &shape{}
@@ -87,10 +88,11 @@ func (t *template) clear() {
 // instantiate adds the triples of one solution, with new blank nodes. If due is
 // not nil, a triple without a blank node is added only if due has it.
 func (t *template) instantiate(solution []store.ID, due *store.Bag) {
+	t.dict.Meter.Tick()
 	copy(t.cells, solution)
 	for _, cell := range t.blanks {
-		t.minted++
-		t.cells[cell] = t.dict.Intern(term.Make(term.Blank, t.scope+"b"+strconv.Itoa(t.minted)))
+		*t.minted++
+		t.cells[cell] = t.dict.Intern(term.Make(term.Blank, t.scope+"b"+strconv.Itoa(*t.minted)))
 	}
 	for _, s := range t.triples {
 		if triple, ok := t.fill(s); ok && (s.fresh || due == nil || due.Find(triple[:]) != 0) {
@@ -120,12 +122,13 @@ func (a *Answerer) construct(scope string) func() *store.Rows {
 // triple with one is emitted for each solution that came or went, and any other
 // when it came or went itself.
 func (a *Answerer) constructChanges(t *template) func() *store.Rows {
-	solutions, ground := store.NewBag(len(a.query.Vars)), store.NewBag(3)
-	change, due := store.NewBag(3), store.NewBag(3)
+	l, ground, change, due := a.newLedger(), store.NewBag(3), store.NewBag(3), store.NewBag(3)
+	l.resumed = func(solution []store.ID) { t.addGround(ground, solution, 1) }
+	a.dict.Meter.TrackBags(ground, change, due)
 	return func() *store.Rows {
 		changes := a.changes()
 		picked := a.sorted(changes, func(at store.Place) bool {
-			_, count := solutions.Add(changes.Row(at), changes.Count(at))
+			_, count := l.given.Add(changes.Row(at), changes.Count(at))
 			presence := store.Presence(count, changes.Count(at))
 			t.addGround(change, changes.Row(at), presence)
 			return presence == a.sign()

@@ -25,6 +25,7 @@ func (a *Answerer) describe() func() *store.Rows {
 		}
 	}
 	out := &store.Rows{Width: 3}
+	a.dict.Meter.Track(func() int64 { return data.Bytes() + out.Bytes() })
 	return func() *store.Rows {
 		resources, rows := slices.Clone(constants), a.rows()
 		for i := range rows.Len {

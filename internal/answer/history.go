@@ -13,8 +13,10 @@ type history struct {
 	change        *store.Bag
 }
 
-func newHistory(dict *store.Dict, next func() *store.Rows) *history {
-	return &history{dict: dict, next: next}
+func newHistory(dict *store.Dict, width int, next func() *store.Rows) *history {
+	h := &history{dict: dict, next: next, now: store.Rows{Width: width}, change: store.NewBag(width)}
+	dict.Meter.Track(func() int64 { return h.previous.Bytes() + h.now.Bytes() + h.change.Bytes() })
+	return h
 }
 
 // step takes the next list and returns how it differs from the one before.
@@ -23,11 +25,11 @@ func (h *history) step() *store.Bag {
 	h.previous, h.now = h.now, store.Rows{Width: rows.Width, Len: rows.Len, Cells: append(h.previous.Cells[:0], rows.Cells...)}
 	h.dict.HoldAll(h.now.Cells, 1)
 	h.dict.HoldAll(h.previous.Cells, -1)
-	if h.change == nil {
-		h.change = store.NewBag(rows.Width)
-	}
 	h.change.Clear()
-	h.change.AddRows(&h.now)
+	for i := range h.now.Len {
+		h.dict.Meter.Tick()
+		h.change.Add(h.now.Row(i), 1)
+	}
 	for i := range h.previous.Len {
 		h.change.Add(h.previous.Row(i), -1)
 	}
@@ -35,18 +37,19 @@ func (h *history) step() *store.Bag {
 }
 
 // differences applies the query's stream operator to successive lists, and keeps their order.
-func (a *Answerer) differences(next func() *store.Rows) func() *store.Rows {
+func (a *Answerer) differences(width int, next func() *store.Rows) func() *store.Rows {
 	if a.query.Operator == sparql.RStream {
 		return next
 	}
-	h, out := newHistory(a.dict, next), &store.Rows{}
+	h, out := newHistory(a.dict, width, next), &store.Rows{Width: width}
+	a.previous = h
+	a.dict.Meter.Track(out.Bytes)
 	return func() *store.Rows {
 		change, list := h.step(), &h.now
 		if a.sign() < 0 {
 			list = &h.previous
 		}
 		out.Clear()
-		out.Width = h.now.Width
 		for i := range list.Len {
 			if row := list.Row(i); change.Count(change.Find(row))*a.sign() > 0 {
 				change.Add(row, -a.sign())

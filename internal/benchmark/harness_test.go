@@ -60,7 +60,7 @@ func compile(b *testing.B, program string, static []byte) *network.Network {
 	b.Helper()
 	parsed, err := sparql.Parse("benchmark", prefixes+program, "")
 	require.NoError(b, err)
-	n, err := network.New(parsed, network.Options{})
+	n, err := network.New(parsed, network.Options{Unsaved: true})
 	require.NoError(b, err)
 	writer := results.NewJSON(io.Discard)
 	for _, s := range n.Statements {

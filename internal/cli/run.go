@@ -53,7 +53,7 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 	if f.limit < 1 {
 		return callError("--state-limit must be 1 or more", "leave it out for the default")
 	}
-	p, err := compile(args[0], network.Options{StopAtEnd: atEnd == "stop", StateLimit: f.limit})
+	p, err := compile(args[0], network.Options{StopAtEnd: atEnd == "stop", StateLimit: f.limit, Unsaved: true})
 	if err != nil {
 		return err
 	}

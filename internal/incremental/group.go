@@ -22,9 +22,13 @@ type grouping struct {
 	groups []group // by place
 	dirty  []store.Place
 
-	row  []store.ID // the keys, then the aggregates
-	out  sink
-	seen *groupOutcomes
+	row      []store.ID // the keys, then the aggregates
+	out      sink
+	seen     *groupOutcomes
+	settling *bool
+
+	// rows counts the input's, and keeping the aggregates that keep each different value.
+	rows, keeping int64
 }
 
 type group struct {
@@ -35,9 +39,12 @@ type group struct {
 }
 
 func (c *circuit) group(n *plan.Group, columns []string, out sink) {
-	g := &grouping{dict: c.dict, keys: len(n.Keys), index: store.NewIndex(len(n.Keys), len(n.Keys)), seen: c.observeGroup(n)}
+	g := &grouping{dict: c.dict, keys: len(n.Keys), index: store.NewIndex(len(n.Keys), len(n.Keys)), seen: c.observeGroup(n), settling: &c.settling}
 	in, yields := n.Keys, slices.Clone(n.Keys)
 	for _, a := range n.Aggregates {
+		if a.Distinct || !slices.Contains([]string{"COUNT", "SUM", "AVG", "VARIANCE", "STDDEV"}, a.Name) {
+			g.keeping++
+		}
 		column := -1
 		if arg, ok := a.Arg.(*sparql.Variable); ok {
 			in = plan.With(in, arg.Name)
@@ -51,7 +58,15 @@ func (c *circuit) group(n *plan.Group, columns []string, out sink) {
 	}
 	c.build(n.In, in, g.add)
 	c.stores(g.index.Len)
+	c.dict.Meter.Track(g.bytes)
 	c.onFlush(g.flush)
+}
+
+func (g *grouping) bytes() int64 {
+	const perAccumulator, perValue = 160, 48
+	groups := int64(len(g.groups))
+	values := min(max(g.rows, 0), groups*int64(g.dict.Len()))
+	return g.index.Bytes() + store.SliceBytes(g.groups) + perAccumulator*groups*int64(len(g.starts)) + perValue*values*g.keeping
 }
 
 // touch changes the count of a group, marks it dirty and returns it.
@@ -78,6 +93,7 @@ func (g *grouping) touch(key []store.ID, weight int64) *group {
 }
 
 func (g *grouping) add(row []store.ID, weight int64) {
+	g.rows += weight
 	for i, accumulator := range g.touch(row[:g.keys], weight).accumulators {
 		var id store.ID
 		if column := g.args[i]; column >= 0 {
@@ -89,13 +105,14 @@ func (g *grouping) add(row []store.ID, weight int64) {
 
 func (g *grouping) flush() {
 	for _, at := range g.dirty {
+		g.dict.Meter.Tick()
 		copy(g.row, g.index.Row(at))
 		_, count := g.index.Add(g.row[:g.keys], -1)
 		empty := g.keys == 0 && count == 1
-		g.seen.empty = g.seen.empty || empty
+		g.seen.empty = g.seen.empty || empty && !*g.settling
 		g.replace(&g.groups[at], count > 0)
 		for i := 0; i < len(g.starts) && count > 0 && !empty; i++ {
-			g.seen.results[i].note(g.groups[at].results[i] != 0)
+			g.seen.results[i].note(g.groups[at].results[i] != 0, 1)
 		}
 	}
 	g.dirty = g.dirty[:0]

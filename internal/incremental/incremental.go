@@ -36,6 +36,7 @@ type circuit struct {
 	starts   []func() // emit what there is before any change
 	flushes  []func() // each operator after those that feed it
 	err      error    // the first met in building
+	settling bool     // the flush is not an evaluation
 
 	profile  *Profile
 	building *Measure // of the operator being built, if there is a profile
@@ -74,7 +75,9 @@ func newCircuit(q plan.Query, context *expr.Context, options Options) *circuit {
 		w.routers = append(w.routers, newRouter())
 	}
 	sources := append([]*router{newRouter()}, w.routers...)
-	return &circuit{query: q, dict: context.Dict, context: context, sources: sources, windows: w, profile: options.Profile}
+	c := &circuit{query: q, dict: context.Dict, context: context, sources: sources, windows: w, profile: options.Profile}
+	c.dict.Meter.Track(func() int64 { return store.SliceBytes(c.releases) })
+	return c
 }
 
 // Source returns where the changes to one of the query's sources go.
@@ -107,6 +110,14 @@ func (c *circuit) flush() {
 	}
 }
 
+// Settle does the work of an evaluation, so that the operators no longer refer to terms that have
+// left the sources. Recomputed subtrees hold their own terms, and wait.
+func (c *circuit) Settle() {
+	c.settling = true
+	c.flush()
+	c.settling = false
+}
+
 // Answers gives the whole answer at each evaluation.
 type Answers struct {
 	*circuit
@@ -134,11 +145,13 @@ func (a *Answers) Evaluate() *store.Rows {
 type Changes struct {
 	*circuit
 	pending, taken *store.Bag
+	settled        []store.ID // the terms of pending when it was last settled, which are held
 }
 
 // NewChanges builds the operators of a plan.
 func NewChanges(q plan.Query, root *plan.Top, context *expr.Context, options Options) (*Changes, error) {
-	c := &Changes{newCircuit(q, context, options), store.NewBag(len(root.Vars)), store.NewBag(len(root.Vars))}
+	c := &Changes{circuit: newCircuit(q, context, options), pending: store.NewBag(len(root.Vars)), taken: store.NewBag(len(root.Vars))}
+	c.dict.Meter.TrackBags(c.pending, c.taken)
 	var node plan.Node = root
 	if root.Offset == 0 && root.Limit < 0 && !root.Distinct {
 		node = root.In // a change has no order
@@ -150,9 +163,24 @@ func NewChanges(q plan.Query, root *plan.Top, context *expr.Context, options Opt
 // Evaluate returns the change, whose terms are valid until the dictionary is swept.
 func (c *Changes) Evaluate() *store.Bag {
 	c.flush()
+	c.dict.HoldAll(c.settled, -1)
+	c.settled = nil
 	c.taken.Clear()
 	c.pending, c.taken = c.taken, c.pending
 	return c.taken
+}
+
+// Settle keeps the terms of the rows that the next change will take away.
+func (c *Changes) Settle() {
+	c.circuit.Settle()
+	c.dict.HoldAll(c.settled, -1)
+	c.settled = c.settled[:0]
+	for row, weight := range c.pending.All() {
+		if weight < 0 {
+			c.settled = append(c.settled, row...)
+		}
+	}
+	c.dict.HoldAll(c.settled, 1)
 }
 
 // build makes the operators that send node's solutions to out. Each row has

@@ -18,6 +18,7 @@ type join struct {
 	merged []store.ID // the output's columns, then those that only conditions read
 	width  int
 	out    sink
+	meter  *store.Meter
 }
 
 type side struct {
@@ -52,7 +53,7 @@ func (c *circuit) join(n *plan.Join, columns []string, out sink) {
 	keys, loose := n.Keys()
 	read := plan.ExprVars(n.Conditions...)
 	wide := plan.With(columns, read...)
-	j := &join{keys: len(keys), loose: len(loose), merged: make([]store.ID, len(wide)), width: len(columns), out: out}
+	j := &join{keys: len(keys), loose: len(loose), merged: make([]store.ID, len(wide)), width: len(columns), out: out, meter: &c.dict.Meter}
 	fromRight := wide
 	if n.Kind != plan.Inner && n.Kind != plan.Optional {
 		fromRight = read
@@ -69,6 +70,7 @@ func (c *circuit) join(n *plan.Join, columns []string, out sink) {
 		onLeft, onRight = o.fromLeft, o.fromRight
 	}
 	c.stores(func() int { return j.left.rows.Len() + j.right.rows.Len() })
+	j.meter.TrackBags(j.left.rows, j.right.rows)
 	c.build(left, j.left.columns, onLeft)
 	c.build(right, j.right.columns, onRight)
 }
@@ -93,7 +95,7 @@ func (j *join) fromLeft(row []store.ID, weight int64) {
 		return
 	}
 	for at := j.right.rows.First(row[:j.keys]); at != 0; at = j.right.rows.Next(at) {
-		if j.merge(row, j.right.rows.Row(at)) {
+		if j.merge(row, j.right.rows.Row(at), weight) {
 			j.out(j.merged[:j.width], weight*j.right.count(at))
 		}
 	}
@@ -104,14 +106,15 @@ func (j *join) fromRight(row []store.ID, weight int64) {
 		return
 	}
 	for at := j.left.rows.First(row[:j.keys]); at != 0; at = j.left.rows.Next(at) {
-		if j.merge(j.left.rows.Row(at), row) {
+		if j.merge(j.left.rows.Row(at), row, weight) {
 			j.out(j.merged[:j.width], weight*j.left.count(at))
 		}
 	}
 }
 
 // merge fills j.merged from two rows with one key, and reports whether they match.
-func (j *join) merge(left, right []store.ID) bool {
+func (j *join) merge(left, right []store.ID, weight int64) bool {
+	j.meter.Tick()
 	for i := j.keys; i < j.keys+j.loose; i++ {
 		if l, r := left[i], right[i]; l != r && l != 0 && r != 0 {
 			return false
@@ -129,7 +132,7 @@ func (j *join) merge(left, right []store.ID) bool {
 		}
 	}
 	for _, holds := range j.conditions {
-		if !holds(j.merged) {
+		if !holds(j.merged, weight) {
 			return false
 		}
 	}

@@ -1,8 +1,10 @@
 package incremental
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/sparql"
 )
@@ -10,6 +12,7 @@ import (
 // Observations are what the operators have noticed that may explain a surprising answer.
 type Observations struct {
 	filters, computed []*outcomes
+	recomputed        []*outcomes // which have only counts
 	repeats           map[*plan.Scan]*bool
 	groups            []observedGroup
 }
@@ -17,13 +20,14 @@ type Observations struct {
 type outcomes struct {
 	expr            sparql.Expr
 	failed, decided bool
+	errors          int64
 }
 
-func (o *outcomes) note(ok bool) {
+func (o *outcomes) note(ok bool, weight int64) {
 	if ok {
 		o.decided = true
 	} else {
-		o.failed = true
+		o.failed, o.errors = true, o.errors+max(weight, 0)
 	}
 }
 
@@ -133,4 +137,42 @@ func (o *Observations) OverRepeats(inWindow func(*plan.Scan) bool) []sparql.Aggr
 		}
 	}
 	return aggregates
+}
+
+// Errors calls each for the expressions and aggregates that have been errors, with how often. An aggregate has no Expr.
+func (o *Observations) Errors(each func(e sparql.Expr, a *sparql.Aggregate, count int64)) {
+	for _, seen := range slices.Concat(o.filters, o.computed, o.recomputed) {
+		if seen.errors > 0 {
+			each(seen.expr, nil, seen.errors)
+		}
+	}
+	for _, g := range o.groups {
+		for i, seen := range g.results {
+			if seen.errors > 0 {
+				each(nil, &g.node.Aggregates[i], seen.errors)
+			}
+		}
+	}
+}
+
+// Notes calls each for every flag or count, with a name made of its kind and its place in the text.
+func (o *Observations) Notes(each func(name string, flag *bool, count *int64)) {
+	name := func(kind string, pos diag.Pos) string { return fmt.Sprintf("%s %d:%d", kind, pos.Line, pos.Column) }
+	note := func(seen *outcomes, pos diag.Pos) {
+		each(name("failed", pos), &seen.failed, nil)
+		each(name("decided", pos), &seen.decided, nil)
+		each(name("errors", pos), nil, &seen.errors)
+	}
+	for _, seen := range slices.Concat(o.filters, o.computed, o.recomputed) {
+		note(seen, seen.expr.Position())
+	}
+	for _, g := range o.groups {
+		for i, a := range g.node.Aggregates {
+			note(&g.results[i], a.Pos)
+			each(name("empty", a.Pos), &g.empty, nil)
+		}
+	}
+	for scan, repeated := range o.repeats {
+		each(name("repeated", scan.Pattern.Pos), repeated, nil)
+	}
 }

@@ -37,12 +37,13 @@ func (c *circuit) newOuter(j *join, n *plan.Join, columns []string) *outer {
 	return o
 }
 
-func (o *outer) match(left, right []store.ID) bool {
+func (o *outer) match(left, right []store.ID, weight int64) bool {
 	overlap := !o.mustOverlap
 	for i := o.keys; !overlap && i < o.keys+o.loose; i++ {
 		overlap = left[i] != 0 && right[i] != 0
 	}
-	return overlap && o.merge(left, right)
+	o.meter.Tick()
+	return overlap && o.merge(left, right, weight)
 }
 
 func (o *outer) fromLeft(row []store.ID, weight int64) {
@@ -56,7 +57,7 @@ func (o *outer) fromLeft(row []store.ID, weight int64) {
 	if presence > 0 || o.kind == plan.Optional {
 		o.matches[place] = 0
 		for at := o.right.rows.First(row[:o.keys]); at != 0; at = o.right.rows.Next(at) {
-			if o.match(row, o.right.rows.Row(at)) {
+			if o.match(row, o.right.rows.Row(at), weight) {
 				o.matches[place]++
 				o.pair(weight * o.right.count(at))
 			}
@@ -72,7 +73,7 @@ func (o *outer) fromRight(row []store.ID, weight int64) {
 	}
 	for at := o.left.rows.First(row[:o.keys]); at != 0; at = o.left.rows.Next(at) {
 		left, copies := o.left.rows.Row(at), o.left.count(at)
-		if !o.match(left, row) {
+		if !o.match(left, row, weight) {
 			continue
 		}
 		o.pair(weight * copies)

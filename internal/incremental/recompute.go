@@ -24,6 +24,7 @@ func (c *circuit) recompute(n *plan.Recompute, columns []string, out sink) {
 	for _, input := range n.Inputs {
 		table := store.NewBag(len(input.Table.Vars))
 		tables[input.Table] = table
+		c.dict.Meter.TrackBags(table)
 		c.build(input.Node, input.Table.Vars, func(row []store.ID, weight int64) {
 			table.Add(row, weight)
 			r.dirty = true
@@ -32,6 +33,7 @@ func (c *circuit) recompute(n *plan.Recompute, columns []string, out sink) {
 	var err error
 	r.evaluator, err = snapshot.New(c.query, n.Op, n.Vars, c.context, tables)
 	c.fail(err)
+	r.evaluator.Failed = func(e sparql.Expr) { observe(&c.recomputed, e).errors++ }
 	for source, reads := range c.query.Reads(n.Op) {
 		if reads.Named || reads.All || len(reads.Predicates) > 0 {
 			part := &excerpt{into: r.evaluator.Source(source), dirty: &r.dirty, reads: reads, dict: c.dict}
@@ -39,7 +41,12 @@ func (c *circuit) recompute(n *plan.Recompute, columns []string, out sink) {
 		}
 	}
 	c.stores(func() int { return r.emitted.Len() })
-	c.onFlush(r.flush)
+	c.dict.Meter.TrackBags(r.emitted, r.fresh)
+	c.onFlush(func() {
+		if !c.settling {
+			r.flush()
+		}
+	})
 }
 
 func (r *recomputation) flush() {
@@ -50,6 +57,7 @@ func (r *recomputation) flush() {
 	r.fresh.Clear()
 	r.evaluator.Evaluate(func(row []store.ID) { r.fresh.Add(row, 1) })
 	store.Diff(r.emitted, r.fresh, func(row []store.ID, weight int64) {
+		r.dict.Meter.Tick()
 		r.dict.HoldAll(row, weight)
 		r.out(row, weight)
 	})
@@ -68,9 +76,8 @@ func (e *excerpt) Triples(graph store.ID, triples []store.Triple, weight int64) 
 	if graph != 0 && !e.reads.Named {
 		return
 	}
-	into := e.into.Graph(graph)
 	for _, t := range triples {
-		if e.reads.Wants(e.dict.Key(t[1])) && into.Add(t, weight) {
+		if e.reads.Wants(e.dict.Key(t[1])) && e.into.Add(graph, t, weight) {
 			*e.dirty = true
 		}
 	}

@@ -14,21 +14,21 @@ func (c *circuit) filter(n *plan.Filter, columns []string, out sink) {
 	wide := plan.With(columns, plan.ExprVars(n.Condition)...)
 	holds := c.test(n.Condition, wide)
 	c.build(n.In, wide, func(row []store.ID, weight int64) {
-		if holds(row) {
+		if holds(row, weight) {
 			out(row[:len(columns)], weight)
 		}
 	})
 }
 
-// A test reports whether a condition holds for a row.
-type test func(row []store.ID) bool
+// A test reports whether a condition holds for a row. An error is counted if the weight is positive.
+type test func(row []store.ID, weight int64) bool
 
 func (c *circuit) test(e sparql.Expr, columns []string) test {
 	condition, outcomes, context := c.compile(e, columns), observe(&c.filters, e), c.context
-	return func(row []store.ID) bool {
+	return func(row []store.ID, weight int64) bool {
 		context.Row = row
 		holds, ok := condition.Test(context)
-		outcomes.note(ok)
+		outcomes.note(ok, weight)
 		return holds && ok
 	}
 }
@@ -46,7 +46,7 @@ func (c *circuit) extend(n *plan.Extend, columns []string, out sink) {
 		c.context.Row = row
 		copy(buffer, row)
 		buffer[target] = value.ID(c.context)
-		if outcomes.note(buffer[target] != 0); weight > 0 {
+		if outcomes.note(buffer[target] != 0, weight); weight > 0 {
 			c.dict.Hold(buffer[target], weight)
 		} else {
 			c.releases = append(c.releases, release{buffer[target], weight})
@@ -63,6 +63,7 @@ func (c *circuit) distinct(n *plan.Distinct, columns []string, out sink) {
 	wide := plan.With(columns, n.Vars...)
 	seen, repeated := store.NewBag(len(wide)), c.observeRepeats(n)
 	c.stores(seen.Len)
+	c.dict.Meter.TrackBags(seen)
 	c.build(n.In, wide, func(row []store.ID, weight int64) {
 		_, count := seen.Add(row, weight)
 		if change := store.Presence(count, weight); change != 0 {

@@ -63,7 +63,7 @@ clients:
 	for i := range b.clients {
 		for j := range b.clients[i].checks {
 			c := &b.clients[i].checks[j]
-			if b.pair = [2]store.ID{row[c.subject], row[c.object]}; !c.met(b.pair[:]) {
+			if b.pair = [2]store.ID{row[c.subject], row[c.object]}; !c.met(b.pair[:], 0) {
 				continue clients
 			}
 		}
@@ -98,12 +98,12 @@ func (c *circuit) demand(a plan.Arm, at readerArm) demand {
 
 func (d *demand) open() bool { return d.object == 0 && len(d.tests) == 0 }
 
-func (d *demand) met(pair []store.ID) bool {
+func (d *demand) met(pair []store.ID, weight int64) bool {
 	if d.object != 0 && d.object != pair[1] {
 		return false
 	}
 	for _, holds := range d.tests {
-		if !holds(pair) {
+		if !holds(pair, weight) {
 			return false
 		}
 	}
@@ -118,9 +118,9 @@ type demands struct {
 
 func (ds *demands) add(d demand) { ds.open, ds.list = ds.open || d.open(), append(ds.list, d) }
 
-func (ds *demands) met(pair []store.ID) bool {
+func (ds *demands) met(pair []store.ID, weight int64) bool {
 	for i := 0; !ds.open && i < len(ds.list); i++ {
-		if ds.list[i].met(pair) {
+		if ds.list[i].met(pair, weight) {
 			return true
 		}
 	}

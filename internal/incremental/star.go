@@ -22,6 +22,7 @@ type star struct {
 	row     []store.ID // the subject, then each arm's object
 	pair    [2]store.ID
 	size    int // the triples stored
+	meter   *store.Meter
 }
 
 // A cell is one object of a subject's. If it is empty, the subject has none.
@@ -72,10 +73,12 @@ func (c *circuit) sharedStar(arms []plan.Arm) *star {
 	if s := source.stars[key]; s != nil {
 		return s
 	}
-	s := &star{cells: store.NewDirect[cell](len(arms)), row: make([]store.ID, 1+len(arms))}
+	s := &star{cells: store.NewDirect[cell](len(arms)), row: make([]store.ID, 1+len(arms)), meter: &c.dict.Meter}
 	source.stars[key] = s
+	s.meter.Track(s.cells.Bytes)
 	for i, a := range arms {
 		s.arms = append(s.arms, &arm{more: store.NewIndex(2, 1)})
+		s.meter.TrackBags(s.arms[i].more)
 		route := source.unnamed.route(c.dict.Constant(term.Encode(a.Pattern.Predicate.Term)))
 		route.arms = append(route.arms, armOf{s, i})
 	}
@@ -86,7 +89,7 @@ func (c *circuit) sharedStar(arms []plan.Arm) *star {
 func (s *star) change(i int, subject, object store.ID, weight int64) {
 	s.pair = [2]store.ID{subject, object}
 	a, pair := s.arms[i], s.pair[:]
-	if weight > 0 && !a.demands.met(pair) {
+	if weight > 0 && !a.demands.met(pair, weight) {
 		return
 	}
 	cells := s.cells.Peek(pair[0])
@@ -136,7 +139,7 @@ func (a *arm) store(c *cell, pair []store.ID, weight int64) (presence int64) {
 
 func (a *arm) noteRepeat(pair []store.ID) {
 	a.unrepeated = slices.DeleteFunc(a.unrepeated, func(w watcher) bool {
-		*w.repeated = w.met(pair)
+		*w.repeated = w.met(pair, 0)
 		return *w.repeated
 	})
 }
@@ -158,6 +161,7 @@ func (s *star) combine(cells []cell, from, fixed int, weight int64) {
 		}
 		if more := s.arms[i].more; more.Len() > 0 {
 			for at := more.First(s.row[:1]); at != 0; at = more.Next(at) {
+				s.meter.Tick()
 				s.row[1+i] = more.Row(at)[1]
 				s.combine(cells, i+1, fixed, weight)
 			}
@@ -178,7 +182,7 @@ func (s *star) combine(cells []cell, from, fixed int, weight int64) {
 // suits reports whether s.row meets the demands of one of several readers.
 func (s *star) suits(r *reader) bool {
 	for i := range r.demands {
-		if s.pair = [2]store.ID{s.row[0], s.row[1+i]}; !r.demands[i].met(s.pair[:]) {
+		if s.pair = [2]store.ID{s.row[0], s.row[1+i]}; !r.demands[i].met(s.pair[:], 0) {
 			return false
 		}
 	}

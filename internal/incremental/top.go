@@ -33,6 +33,8 @@ func (c *circuit) top(n *plan.Top, columns []string, out sink) *top {
 	}
 	t.pending, t.rows, t.ranking.compare = store.NewBag(len(in)), store.NewBag(len(in)), t.compare
 	t.emitted, t.fresh = store.NewBag(len(n.Vars)), store.NewBag(len(n.Vars))
+	c.dict.Meter.TrackBags(t.pending, t.rows, t.emitted, t.fresh)
+	c.dict.Meter.Track(func() int64 { return store.SliceBytes(t.ranks)*3/2 + t.answer.Bytes() }) // with the ranking
 	if out != nil {
 		t.out = rearranged(n.Vars, columns, out)
 	}
@@ -43,7 +45,7 @@ func (c *circuit) top(n *plan.Top, columns []string, out sink) *top {
 }
 
 func (t *top) compare(a, b store.Place) int {
-	if t.ranks[a] != t.ranks[b] {
+	if t.dict.Meter.Tick(); t.ranks[a] != t.ranks[b] {
 		return cmp.Compare(t.ranks[a], t.ranks[b])
 	}
 	x, y := t.rows.Row(a), t.rows.Row(b)
@@ -74,6 +76,7 @@ func (t *top) flush() {
 	// Where most rows change, as in a tumbling window, one sort beats finding each row's place.
 	resort := t.pending.Len() > t.rows.Len()
 	for row, weight := range t.pending.All() {
+		t.dict.Meter.Tick()
 		at, count := t.rows.Add(row, weight)
 		presence := store.Presence(count, weight)
 		if presence > 0 {
@@ -105,6 +108,7 @@ func (t *top) slice() {
 	t.fresh.Clear()
 	skip, limit := t.node.Offset, t.node.Limit
 	for at := range t.ranking.all() {
+		t.dict.Meter.Tick()
 		row, copies := t.rows.Row(at)[:t.answer.Width], t.rows.Count(at)
 		if t.node.Distinct {
 			_, count := t.fresh.Add(row, 1)
@@ -113,9 +117,9 @@ func (t *top) slice() {
 		skipped := min(skip, copies)
 		skip, copies = skip-skipped, copies-skipped
 		if limit >= 0 && int64(t.answer.Len)+copies >= limit {
-			t.answer.Append(row, limit-int64(t.answer.Len))
+			t.dict.Expand(&t.answer, row, limit-int64(t.answer.Len))
 			return
 		}
-		t.answer.Append(row, copies)
+		t.dict.Expand(&t.answer, row, copies)
 	}
 }

@@ -34,6 +34,8 @@ type Input struct {
 	// Push returns the reason, which names no file.
 	Policy order.Policy
 	Late   func(e *framing.Element, reason *diag.Error) error
+	// Ceiling, unless it is 0, is the latest time at which an element may end. A later one is out of place. It may change at any time.
+	Ceiling timestamp.Instant
 	// Malformed, if set, is told of each row from this input that a box cannot use, and returns
 	// nil to skip it. The reason names no file if its place is in the input.
 	Malformed func(r row.Row, reason *diag.Error) error
@@ -93,8 +95,12 @@ func (in *Input) attach(c *cohort, i int) int {
 			in.matches, in.matched = append(in.matches, s), at
 		}
 	}
-	in.Reads.Include(c.open(i, in.logs[at], slide.Spec(c.declared[i].Spec)))
+	in.Reads.Include(c.open(i, in.logs[at], byGeneration(c.declared[i]) && in.stepped()))
 	return at
+}
+
+func (in *Input) stepped() bool {
+	return in.network.options.Stepped != nil && in.network.options.Stepped(in.Stream)
 }
 
 func (in *Input) sequence(track int) *order.Sequence {
@@ -121,8 +127,17 @@ func (in *Input) release(e *framing.Element) {
 }
 
 // Push adds an element, and makes the evaluations that it completes.
-func (in *Input) Push(e *framing.Element) error {
-	if reason := in.sequence(e.Track).Push(e); reason != nil {
+func (in *Input) Push(e *framing.Element) (err error) {
+	defer in.network.catch(&err)
+	if in.network.err != nil {
+		return in.network.err
+	}
+	in.network.dict.Meter.Tick()
+	reason := in.tooFar("element", e.Time.End, e.Unit, e.Pos)
+	if reason == nil {
+		reason = in.sequence(e.Track).Push(e)
+	}
+	if reason != nil {
 		if in.Late == nil {
 			return reason
 		}
@@ -132,8 +147,24 @@ func (in *Input) Push(e *framing.Element) error {
 	return in.moved(e)
 }
 
+// tooFar returns why a time is refused, if it is past the ceiling.
+func (in *Input) tooFar(what string, t timestamp.Instant, unit time.Duration, pos diag.Pos) *diag.Error {
+	if in.Ceiling == 0 || t <= in.Ceiling {
+		return nil
+	}
+	return &diag.Error{
+		Pos:    pos,
+		Cause:  fmt.Sprintf("the %s at %s is too far ahead of the server's clock, which allows times up to %s", what, framing.Format(t, unit), framing.Format(in.Ceiling, unit)),
+		Remedy: "correct the sender's clock, or the zone or unit of its times",
+	}
+}
+
 // Expect announces the time of the element that will be pushed next.
-func (in *Input) Expect(e *framing.Element) error {
+func (in *Input) Expect(e *framing.Element) (err error) {
+	defer in.network.catch(&err)
+	if in.network.err != nil || in.tooFar("element", e.Time.End, e.Unit, e.Pos) != nil {
+		return in.network.err
+	}
 	in.sequence(e.Track).Expect(e)
 	return in.moved(e)
 }
@@ -167,7 +198,11 @@ func (in *Input) update(track int) error {
 }
 
 // Advance promises that no element before t will come, and makes the evaluations that this completes.
-func (in *Input) Advance(t timestamp.Instant) error {
+func (in *Input) Advance(t timestamp.Instant) (err error) {
+	defer in.network.catch(&err)
+	if in.network.err != nil {
+		return in.network.err
+	}
 	for track := range in.units {
 		in.sequence(track).Advance(t)
 		if err := in.update(track); err != nil {

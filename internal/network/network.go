@@ -34,6 +34,13 @@ type Options struct {
 	StateLimit int64
 	// Clock, if set, is a monotonic clock with which the operators are measured for [Network.Explain].
 	Clock func() time.Duration
+	// Guard, if set, is called every so often during all work, with [Network.Bytes] and the intermediate
+	// results. Its error is returned by the call under way and by all later ones: the network is then of no use.
+	Guard func(bytes int64) error
+	// Stepped, if set, says whether an input is the results of a product for which [Product.Stepped] holds.
+	Stepped func(stream string) bool
+	// Unsaved promises that [Network.Save] will not be called, which spares ISTREAM and DSTREAM a copy of their answer.
+	Unsaved bool
 }
 
 // A Result is what one evaluation emitted. It is valid only during the call that passes it, but its terms may be kept.
@@ -65,6 +72,7 @@ type Network struct {
 	static  static
 	profile *incremental.Profile
 	queries []*sparql.Query // of Statements
+	err     error           // of the guard
 
 	compiler   *pipeline.Compiler
 	stages     []*stage
@@ -77,9 +85,10 @@ type Network struct {
 }
 
 // New compiles a program. Its errors are mistakes in the program.
-func New(program *sparql.Program, options Options) (*Network, error) {
+func New(program *sparql.Program, options Options) (_ *Network, err error) {
 	n := &Network{program: program, options: options, dict: store.NewDict(), Prefixes: write.NewPrefixes(term.WithWellKnown(program.Prefixes))}
-	if options.Clock != nil {
+	defer n.catch(&err)
+	if n.meter(); options.Clock != nil {
 		n.profile = incremental.NewProfile(options.Clock)
 	}
 	n.first, n.queries = timestamp.Max, slices.Concat(program.Statements, matches(program))
@@ -149,11 +158,18 @@ func (n *Network) sweep() {
 	n.dict.Sweep()
 }
 
-// Answer evaluates, once, each statement that has no window. Its results have no time, and NOW() is now.
-func (n *Network) Answer(now timestamp.Instant) error {
+// Answer evaluates, once, each statement that declares no window. Its results have no time, and NOW() is now.
+func (n *Network) Answer(now timestamp.Instant) (err error) {
+	defer n.catch(&err)
+	if n.err != nil {
+		return n.err
+	}
 	for _, s := range n.Statements {
-		if len(s.Windows) > 0 {
+		if !s.oneShot() {
 			continue
+		}
+		for _, w := range s.cohort.windows {
+			w.TakeAll()
 		}
 		if err := s.answerOnce(now); err != nil {
 			return err

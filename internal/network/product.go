@@ -28,6 +28,8 @@ type Product struct {
 	origins               origins
 	derived               *slide.Log     // of its elements, if windows read them
 	flow                  *pipeline.Flow // of its rows, if it is a pipeline's or a pipeline reads them
+	printer               *rowPrinter    // of a pipeline's rows
+	frontier              func() timestamp.Instant
 }
 
 // Graphs reports whether the stream has elements, and not rows.
@@ -35,6 +37,12 @@ func (p *Product) Graphs() bool { return p.graphs }
 
 // Read reports whether a statement reads the stream.
 func (p *Product) Read() bool { return p.read }
+
+// Stepped reports whether a result at t sums up the time before t.
+func (p *Product) Stepped() bool { return p.stepped }
+
+// Frontier returns the time below which it will emit nothing more. Call it between inputs.
+func (p *Product) Frontier() timestamp.Instant { return p.frontier() }
 
 func (p *Product) send(result *Result) error {
 	if p.Output == nil {

@@ -21,7 +21,7 @@ type RecordOptions struct {
 	// Zone applies to times without one. Unit is what numbers count; 0 means milliseconds.
 	Zone *time.Location
 	Unit time.Duration
-	// Arrival says that a record without TIMESTAMP BY has the time with which it is pushed, and not its position.
+	// Arrival says that a record without TIMESTAMP BY has the time and unit with which it is pushed, and not its position.
 	Arrival bool
 	// LateRecord is like [Input.Late].
 	LateRecord func(r row.Row, reason *diag.Error) error
@@ -34,8 +34,8 @@ type recordState struct {
 	timers   []*pipeline.Timer
 	lanes    []*order.Rows
 	position int64
-	warned   map[string]bool
-	failure  error // of a box, while a lane was releasing rows
+	warned   []string // the kinds of doubtful timestamp
+	failure  error    // of a box, while a lane was releasing rows
 }
 
 func (in *Input) timeBy(from *sparql.From, base string) (track int, err error) {
@@ -44,6 +44,7 @@ func (in *Input) timeBy(from *sparql.From, base string) (track int, err error) {
 		return 0, err
 	}
 	if track = slices.IndexFunc(in.timers, func(other *pipeline.Timer) bool { return other.Text == timer.Text }); track < 0 {
+		timer.Flow.Stepped = timer.Text == "" && in.stepped()
 		track, in.timers = in.addTrack(), append(in.timers, timer)
 	}
 	return track, nil
@@ -80,18 +81,22 @@ func (in *Input) openLanes() {
 }
 
 // PushRecord adds a record, and emits what it completes. Its keys should have been passed to Records.Saw.
-func (in *Input) PushRecord(r row.Row) error {
+func (in *Input) PushRecord(r row.Row) (err error) {
+	defer in.network.catch(&err)
+	if in.network.err != nil {
+		return in.network.err
+	}
+	in.network.dict.Meter.Tick()
 	in.sequence(0)
 	in.position++
 	r.Input = in.number
-	accepted, arrival := false, r.Time
+	accepted, arrival := false, r.Stamp
 	for track, lane := range in.lanes {
-		r.Time, r.Unit = arrival, 0
-		var err error
+		r.Time, r.Unit = arrival.Time, arrival.Unit
 		if reason := in.stamp(track, &r); reason != nil {
 			reason.Pos, r.Time = r.Pos(), lane.Newest()
 			err = in.refuse(r, reason)
-		} else if reason := lane.Push(r); reason == nil {
+		} else if reason := in.admit(lane, r); reason == nil {
 			accepted, in.units[track] = true, r.Unit
 			err = in.update(track)
 		} else if err = reason; in.LateRecord != nil {
@@ -107,6 +112,13 @@ func (in *Input) PushRecord(r row.Row) error {
 	return in.network.run()
 }
 
+func (in *Input) admit(lane *order.Rows, r row.Row) *diag.Error {
+	if reason := in.tooFar("record", r.Time, r.Unit, r.Pos()); reason != nil {
+		return reason
+	}
+	return lane.Push(r)
+}
+
 func (in *Input) stamp(track int, r *row.Row) *diag.Error {
 	if in.timers[track].Text == "" {
 		if !in.Arrival {
@@ -116,13 +128,13 @@ func (in *Input) stamp(track int, r *row.Row) *diag.Error {
 	}
 	parser := timestamp.Parser{Zone: in.Zone, Unit: cmp.Or(in.Unit, time.Millisecond)}
 	reading, reason := in.timers[track].Read(*r, parser)
-	if r.Time = reading.End; reading.Integer {
+	if r.Time, r.Unit = reading.End, 0; reading.Integer {
 		r.Unit = parser.Unit
 	}
 	if reading.Slip != "" {
 		in.warn(reading.Slip, r, fmt.Sprintf("read the time as %s: %s", r.Time, reading.Slip), "others like it are read in the same way")
 	}
-	if reading.Integer && in.Unit == 0 && framing.LooksLikeSeconds(r.Time) && !in.warned["seconds"] {
+	if reading.Integer && in.Unit == 0 && framing.LooksLikeSeconds(r.Time) && !slices.Contains(in.warned, "seconds") {
 		in.warn("seconds", r, fmt.Sprintf("the time is read as milliseconds, which is %s, but looks like seconds", r.Time), "if it is, pass --time-unit s")
 	}
 	if reading.Integer && in.Unit == 0 && in.Elements == 0 {
@@ -150,13 +162,12 @@ func dateLike(t timestamp.Instant) string {
 }
 
 func (in *Input) warn(kind string, r *row.Row, cause, remedy string) {
-	if in.warned == nil {
-		in.warned = map[string]bool{}
+	if slices.Contains(in.warned, kind) {
+		return
 	}
-	if !in.warned[kind] && in.Warn != nil {
+	if in.warned = append(in.warned, kind); in.Warn != nil {
 		in.Warn(&diag.Error{Pos: r.Pos(), Cause: cause, Remedy: remedy})
 	}
-	in.warned[kind] = true
 }
 
 func (in *Input) refuse(r row.Row, reason *diag.Error) error {

@@ -91,7 +91,9 @@ func (n *Network) build(st *stage) error {
 		return err
 	}
 	st.busy, st.built = false, true
-	st.publish()
+	if st.publish(); st.flow != nil && n.options.Guard != nil {
+		st.flow.Connect(ticker{&n.dict.Meter})
+	}
 	return nil
 }
 
@@ -138,12 +140,14 @@ func (st *stage) publish() {
 	for i, p := range st.products {
 		if p.origins = st.origins; st.elements != nil {
 			p.graphs, p.stepped, st.elements.products = true, st.elements.stepped, append(st.elements.products, p)
+			p.frontier = func() timestamp.Instant { return st.elements.progress.Frontier }
 			continue
 		}
 		if p.flow = st.flow; i > 0 {
 			p.flow = st.node.Out[i]
 		}
-		p.flow.Connect(newRowPrinter(p))
+		p.stepped, p.frontier, p.printer = p.flow.Stepped, p.flow.Frontier, newRowPrinter(p)
+		p.flow.Connect(p.printer)
 	}
 }
 

@@ -52,14 +52,14 @@ type Statement struct {
 
 func (n *Network) newStatement(q plan.Query, scope string) (*Statement, error) {
 	c := n.cohortFor(q.Windows)
-	options := answer.Options{Scope: scope, Snapshot: n.options.Snapshot, Windows: c.shared, Follows: len(c.statements) > 0, Profile: n.profile}
+	options := answer.Options{Scope: scope, Snapshot: n.options.Snapshot, Windows: c.shared, Follows: len(c.statements) > 0, Profile: n.profile, Unsaved: n.options.Unsaved}
 	answerer, err := answer.New(q, n.dict, options)
 	if err != nil {
 		return nil, err
 	}
 	s := &Statement{Query: q, network: n, scope: scope, answerer: answerer, cohort: c, unbound: q.Unbound()}
 	c.statements = append(c.statements, s)
-	s.Product = Product{Name: q.Name, Pos: q.Pos, graphs: q.Form == sparql.Construct || q.Form == sparql.Describe}
+	s.Product = Product{Name: q.Name, Pos: q.Pos, graphs: q.Form == sparql.Construct || q.Form == sparql.Describe, frontier: s.resultsFrontier}
 	s.stepped = slices.ContainsFunc(q.Windows, func(w *sparql.Window) bool { return slide.Spec(w.Spec).Stepped() })
 	s.shape = row.NewShape(q.Vars...)
 	s.watch()
@@ -146,6 +146,17 @@ func (s *Statement) progress(p slide.Progress) error {
 	}
 }
 
+func (s *Statement) resultsFrontier() timestamp.Instant {
+	switch {
+	case s.cohort.schedule != nil:
+		return s.cohort.schedule.Progress().Frontier
+	case s.Evaluations > 0:
+		return timestamp.Max
+	default:
+		return timestamp.Min
+	}
+}
+
 func (s *Statement) answerOnce(now timestamp.Instant) error {
 	s.Evaluations++
 	result := s.result(s.answer(now), slide.Evaluation{Time: now})
@@ -155,6 +166,7 @@ func (s *Statement) answerOnce(now timestamp.Instant) error {
 // result turns IDs back into terms.
 func (s *Statement) result(rows *store.Rows, at slide.Evaluation) Result {
 	dict := s.network.dict
+	dict.Meter.Reserve(int64(max(0, len(rows.Cells)-cap(s.table.Cells)-3*cap(s.element.Graph))), 16)
 	s.Emitted += rows.Len
 	switch {
 	case s.Graphs():

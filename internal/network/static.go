@@ -23,9 +23,10 @@ type static struct {
 	// removals[0] is number released.
 	removals []removal
 	released int
+	held     int64 // the triples that have been added and not removed
 }
 
-// A removal is a triple that was taken away. Operators may refer to its terms until their next evaluation.
+// A removal is a triple that was taken away, or a graph's name alone. Operators may refer to its terms until their next evaluation.
 type removal struct {
 	triple store.Triple
 	weight int64
@@ -46,6 +47,24 @@ func (st *static) release(statements []*Statement, dict *store.Dict) {
 		dict.HoldAll(st.removals[0].triple[:], st.removals[0].weight)
 		st.removals = st.removals[1:]
 	}
+}
+
+// minRemovals is how many removals may always wait for an evaluation.
+const minRemovals = 1024
+
+// remove notes a removal that the operators have been told of. So that removals
+// do not pile up while a statement is not evaluated, it settles them once they outnumber what is left.
+func (n *Network) remove(r removal) {
+	st := &n.static
+	if st.removals = append(st.removals, r); int64(len(st.removals)) <= max(minRemovals, st.held) {
+		return
+	}
+	for _, s := range n.Statements {
+		s.answerer.Settle()
+		s.removalsSeen = st.removed()
+	}
+	n.sweep()
+	st.removals = nil
 }
 
 func (st *static) attach(s *Statement, dict *store.Dict) {
@@ -92,7 +111,23 @@ func (v *view) Name(graph store.ID, weight int64) {
 }
 
 // AddGraph makes sure that the static data has a graph of that name, even an empty one.
-func (n *Network) AddGraph(name term.Key) { n.graph(name) }
+func (n *Network) AddGraph(name term.Key) {
+	defer n.catch(nil)
+	if n.err == nil {
+		n.graph(name)
+	}
+}
+
+// RemoveGraph takes away the name of a graph of the static data, whose triples must have been removed.
+func (n *Network) RemoveGraph(name term.Key) {
+	defer n.catch(nil)
+	if id := n.dict.Find(name); n.err == nil && n.static.names[id] {
+		delete(n.static.names, id)
+		n.static.views.Name(id, -1)
+		n.touch()
+		n.remove(removal{store.Triple{id}, -1})
+	}
+}
 
 func (n *Network) graph(name term.Key) store.ID {
 	id := n.dict.Intern(name)
@@ -110,7 +145,13 @@ func (n *Network) graph(name term.Key) store.ID {
 
 // Change adds copies of a triple to a graph of the static data, the default
 // graph if the name is empty, or takes away copies that were added. The terms may be views.
+// An error of the guard is left to [Network.Err] and to later calls.
 func (n *Network) Change(name term.Key, t term.Triple, weight int64) {
+	defer n.catch(nil)
+	if n.err != nil {
+		return
+	}
+	n.dict.Meter.Tick()
 	graph := n.graph(name)
 	n.touch()
 	if n.static.hasDefault = n.static.hasDefault || graph == 0; !n.static.reads.Wants(t.Predicate) {
@@ -118,10 +159,11 @@ func (n *Network) Change(name term.Key, t term.Triple, weight int64) {
 	}
 	if n.static.one[0] = n.dict.InternTriple(t); weight > 0 {
 		n.dict.HoldAll(n.static.one[0][:], weight)
-	} else {
-		n.static.removals = append(n.static.removals, removal{n.static.one[0], weight})
 	}
 	n.static.views.Triples(graph, n.static.one[:], weight)
+	if n.static.held += weight; weight < 0 {
+		n.remove(removal{n.static.one[0], weight})
+	}
 }
 
 // touch makes the next evaluations happen even over empty windows. Any change
@@ -154,7 +196,7 @@ func (l loader) Quad(q *syntax.Quad) error {
 		graph = q.Graph.View()
 	}
 	l.network.Change(graph, term.Triple{Subject: q.Subject.View(), Predicate: q.Predicate.View(), Object: q.Object.View()}, 1)
-	return nil
+	return l.network.err
 }
 
 func (loader) EndMessage() error { return nil }

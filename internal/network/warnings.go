@@ -95,8 +95,14 @@ func (n *Network) pattern(t sparql.TriplePattern) string {
 }
 
 func (s *Statement) unmatched(use plan.Use) *diag.Error {
+	where, remedy := s.searched(use)
+	return s.network.errorAt(use.Pos, fmt.Sprintf("nothing in %s has matched the pattern %s", where, s.network.pattern(use.TriplePattern)), remedy)
+}
+
+// searched says what a pattern is matched against, and what to do if nothing matches.
+func (s *Statement) searched(use plan.Use) (where, remedy string) {
 	n := s.network
-	where, remedy := "the static data", "check its IRIs and prefixes against the data"
+	where, remedy = "the static data", "check its IRIs and prefixes against the data"
 	switch {
 	case use.Source > 0:
 		if where = "stream " + n.Prefixes.IRI(s.Windows[use.Source-1].Stream); use.Named && use.Subject == use.Graph {
@@ -114,7 +120,7 @@ func (s *Statement) unmatched(use plan.Use) *diag.Error {
 	if !use.Graph.Term.IsZero() {
 		where = "graph " + n.Prefixes.Term(term.Encode(use.Graph.Term)) + " of " + where
 	}
-	return n.errorAt(use.Pos, fmt.Sprintf("nothing in %s has matched the pattern %s", where, n.pattern(use.TriplePattern)), remedy)
+	return where, remedy
 }
 
 // failures reports what has been an error every time, unless a variable that nothing binds explains it.

@@ -15,12 +15,16 @@ type probe struct {
 	want    store.Triple
 	graph   store.ID // if the pattern names its graph
 	matched bool
+	number  int // among the statement's probes at its place
 }
 
 // watch sets a probe for each of the statement's patterns.
 func (s *Statement) watch() {
 	for _, use := range s.Uses(s.Body) {
 		p, list := &probe{Use: use}, &s.waiting
+		if last := len(s.probes) - 1; last >= 0 && s.probes[last].Pos == use.Pos {
+			p.number = s.probes[last].number + 1
+		}
 		for i, node := range use.Nodes() {
 			p.want[i] = s.network.dict.Constant(term.Encode(node.Term))
 		}
@@ -72,7 +76,7 @@ func (w *waitingList) Triples(graph store.ID, triples []store.Triple, weight int
 		return
 	}
 	*w = slices.DeleteFunc(*w, func(p *probe) bool {
-		p.matched = p.Named == (graph != 0) && (p.graph == 0 || p.graph == graph) &&
+		p.matched = p.matched || p.Named == (graph != 0) && (p.graph == 0 || p.graph == graph) &&
 			slices.ContainsFunc(triples, func(t store.Triple) bool { return p.want.Admits(t) && p.admits(t) })
 		return p.matched
 	})

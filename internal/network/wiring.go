@@ -1,13 +1,11 @@
 package network
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
-	"github.com/rdfstream/rsp/internal/term"
 )
 
 // Each reader is wired after what it reads, so a cycle shows as a reader that is asked for while it is busy.
@@ -31,9 +29,7 @@ func (n *Network) wire() error {
 		}
 	}
 	n.Products = slices.DeleteFunc(n.Products, func(p *Product) bool { return p.Name == "" && p.read }) // sources that only time an input
-	slices.SortFunc(n.Products, func(a, b *Product) int {
-		return cmp.Or(cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
-	})
+	slices.SortFunc(n.Products, func(a, b *Product) int { return comparePos(a.Pos, b.Pos) })
 	if len(n.heartbeats) > 0 && len(n.Inputs) == 0 {
 		return n.errorAt(n.heartbeats[0].written.Pos, "a heartbeat follows the event time of the program's inputs, and there are none", "read a stream too")
 	}
@@ -52,6 +48,7 @@ func (n *Network) connect(c *cohort) error {
 			return err
 		}
 		c.origins, n.units = c.origins.plus(from), append(n.units, unitUse{w.Unit, from})
+		c.sources = append(c.sources, from)
 	}
 	for _, s := range c.statements {
 		s.origins = c.origins
@@ -77,21 +74,13 @@ func (n *Network) attach(c *cohort, i int) (origins, error) {
 		return origins{{in, in.attach(c, i)}}, nil
 	case !p.graphs:
 		return nil, n.errorAt(w.StreamPos, "stream "+name+" has rows, and a window or MATCH needs graphs", "make its elements with CONSTRUCT, or read its rows with a plain FROM")
-	case w.By != "" && w.By != term.GeneratedAtTime.Value():
+	case !byGeneration(w):
 		return nil, n.errorAt(w.Pos, "the elements of "+name+" are timed by prov:generatedAtTime alone", "remove BY from this window")
 	}
 	if p.derived == nil {
 		p.derived = slide.NewLog(n.dict)
 	}
-	spec := slide.Spec(w.Spec)
-	// A stepped result at t sums up the time before t, so it belongs to the window that ends then.
-	if spec.Closed == slide.Unspecified && p.stepped {
-		spec.Closed = slide.Right
-	}
-	for _, s := range c.statements {
-		s.stepped = s.stepped || s.Match && p.stepped
-	}
-	c.open(i, p.derived, spec)
+	c.open(i, p.derived, p.stepped)
 	return p.origins, nil
 }
 

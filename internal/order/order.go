@@ -8,10 +8,12 @@ import (
 	"container/heap"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
 	"github.com/rdfstream/rsp/timestamp"
 )
@@ -32,9 +34,10 @@ type Sequence struct {
 	policy  Policy
 	release func(*framing.Element)
 
-	order   partialorder.Order
-	checker *partialorder.Checker // nil if the policy allows disorder
-	bounded bool                  // the order says that nothing can end before the newest beginning
+	predicate term.Key // that picked the order
+	order     partialorder.Order
+	checker   *partialorder.Checker // nil if the policy allows disorder
+	bounded   bool                  // the order says that nothing can end before the newest beginning
 
 	frontier timestamp.Instant
 	reached  timestamp.Instant // the latest time released or promised
@@ -44,6 +47,7 @@ type Sequence struct {
 	slack    queue[timestamp.Instant]
 	held     queue[waiting]
 	arrivals int64
+	bytes    int64 // of what is held
 }
 
 type waiting struct {
@@ -71,9 +75,10 @@ func (s *Sequence) Reached() timestamp.Instant { return s.reached }
 func (s *Sequence) Newest() timestamp.Instant { return s.newest }
 
 // bind picks the order, once the predicate is known.
-func (s *Sequence) bind(e *framing.Element) {
+func (s *Sequence) bind(predicate term.Key) {
+	s.predicate = term.Key(strings.Clone(string(predicate)))
 	if s.order = partialorder.Chronological; s.policy.Orders != nil {
-		s.order = s.policy.Orders.Of(e.Predicate.Value())
+		s.order = s.policy.Orders.Of(predicate.Value())
 	}
 	s.bounded = s.order == partialorder.Chronological || s.order == partialorder.Bounds
 	if !s.bounded || s.policy.Lateness == 0 && s.policy.Slack == 0 {
@@ -84,7 +89,7 @@ func (s *Sequence) bind(e *framing.Element) {
 // Push accepts an element, or returns why it is out of place and changes nothing. The error names no file.
 func (s *Sequence) Push(e *framing.Element) *diag.Error {
 	if s.order == nil {
-		s.bind(e)
+		s.bind(e.Predicate)
 	}
 	if err := s.check(e); err != nil {
 		return err
@@ -106,7 +111,7 @@ func (s *Sequence) Push(e *framing.Element) *diag.Error {
 	if s.held.Len() == 0 && e.Time.End <= frontier {
 		s.release(e)
 	} else {
-		s.arrivals++
+		s.arrivals, s.bytes = s.arrivals+1, s.bytes+size(e)
 		heap.Push(&s.held, waiting{*e, s.arrivals})
 	}
 	s.advance(frontier)
@@ -116,7 +121,7 @@ func (s *Sequence) Push(e *framing.Element) *diag.Error {
 // Expect moves the frontier for an element whose time has been read but whose end has not.
 func (s *Sequence) Expect(e *framing.Element) {
 	if s.order == nil {
-		s.bind(e)
+		s.bind(e.Predicate)
 	}
 	if s.bounded && s.policy.Slack == 0 && !s.jumps(e) {
 		s.advance(e.Time.Begin.Add(-s.policy.Lateness))
@@ -133,7 +138,7 @@ func (s *Sequence) advance(t timestamp.Instant) {
 	s.frontier = max(s.frontier, t)
 	for s.held.Len() > 0 && s.held.items[0].element.Time.End <= s.frontier {
 		first := heap.Pop(&s.held).(waiting)
-		s.reached = max(s.reached, first.element.Time.End)
+		s.reached, s.bytes = max(s.reached, first.element.Time.End), s.bytes-size(&first.element)
 		s.release(&first.element)
 	}
 	if t != timestamp.Max {

@@ -6,6 +6,7 @@ import (
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -29,6 +30,7 @@ func NewRows(policy Policy, release func(row.Row)) *Rows {
 		}
 		r := s.held[e.Track]
 		delete(s.held, e.Track)
+		s.bytes -= rowSize(r)
 		release(r)
 	})
 	return s
@@ -44,8 +46,21 @@ func (s *Rows) Push(r row.Row) *diag.Error {
 	if reason != nil {
 		reason.Cause, reason.Remedy = aboutRecords.Replace(reason.Cause), aboutRecords.Replace(reason.Remedy)
 	} else if !s.passed {
-		s.held[s.standIn.Track] = r
+		s.hold(r)
 	}
 	s.passed = true
 	return reason
+}
+
+func (s *Rows) hold(r row.Row) { s.held[s.standIn.Track], s.bytes = r, s.bytes+rowSize(r) }
+
+func rowSize(r row.Row) int64 {
+	const perRow, perCell = 120, 40
+	bytes := perRow
+	for i := range r.Cells {
+		if bytes += perCell; r.Cells[i].Kind() == term.String {
+			bytes += len(r.Cells[i].Text())
+		}
+	}
+	return int64(bytes)
 }

@@ -50,6 +50,7 @@ type Log struct {
 type entry struct {
 	time timestamp.Instant
 	name store.ID
+	tied int32 // how many elements before it have its time
 	// The triples from about up to graph are about the element; its graph's follow, up to end.
 	about, graph, end int
 	graphed           int // how many triples the graphs have had, with this one's
@@ -58,7 +59,9 @@ type entry struct {
 
 // NewLog returns an empty log.
 func NewLog(dict *store.Dict) *Log {
-	return &Log{Progress: Start, dict: dict, last: entry{time: timestamp.Min}}
+	l := &Log{Progress: Start, dict: dict, last: entry{time: timestamp.Min}}
+	dict.Meter.Track(func() int64 { return store.SliceBytes(l.entries) + store.SliceBytes(l.triples) })
+	return l
 }
 
 // Append adds an element that is no earlier than those before it.
@@ -70,6 +73,8 @@ func (l *Log) Append(t timestamp.Instant, e *syntax.Element) {
 	next.graph, next.end = l.intern(e.About, &l.likeAbout), l.intern(e.Graph, &l.likeGraph)
 	if next.graphed = l.last.graphed + len(e.Graph); t != l.last.time {
 		next.rank++
+	} else {
+		next.tied = l.last.tied + 1
 	}
 	l.entries, l.last = append(l.entries, next), next
 	l.trim(stride)

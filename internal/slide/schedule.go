@@ -122,6 +122,10 @@ func (s *Schedule) lookAhead(t timestamp.Instant) {
 	}) {
 		return
 	}
+	s.aimAhead(t)
+}
+
+func (s *Schedule) aimAhead(t timestamp.Instant) {
 	s.ahead, s.target = true, t
 	s.bounds = s.bounds[:0]
 	for _, w := range s.windows {
@@ -198,6 +202,6 @@ func (s *Schedule) move(t timestamp.Instant) {
 	for _, w := range s.windows {
 		w.enter()
 		w.log.trim(w.log.Len())
-		w.kept = w.held.from
+		w.kept, w.taken, w.shown = w.held.from, w.held.to, w.span()
 	}
 }

@@ -15,6 +15,9 @@ type Window struct {
 	next  run // where it is about to move
 	// kept is where it began at its latest evaluation. What has left since is referred to until the next.
 	kept int
+	// shown is what it held then, and taken where that ended.
+	shown Span
+	taken int
 }
 
 // A run is the elements numbered from up to to, less the first cut triples of the first one's graph.
@@ -183,6 +186,7 @@ func (w *Window) enter() {
 		if number == w.next.from {
 			cut = w.next.cut
 		}
+		w.log.dict.Meter.Tick()
 		w.out.Element(w.name(e), w.log.span(e.about, e.graph), 1)
 		w.out.Graph(w.name(e), w.log.span(e.graph+cut, e.end), 1)
 	}

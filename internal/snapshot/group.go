@@ -24,7 +24,8 @@ func (e *Evaluator) group(op *sparql.Group) solver {
 		aggregators[i].column, aggregators[i].start = e.column(a.Var), aggregate.New(a, e.dict)
 	}
 	return func(s scope) (rows []row) {
-		for _, members := range partition(in(s), keys) {
+		for _, members := range partition(e.inOrder(in(s)), keys) {
+			e.made(s.fixed)
 			result := append(row{}, s.fixed...)
 			for _, column := range keys {
 				result[column] = members[0][column]

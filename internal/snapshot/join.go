@@ -62,7 +62,9 @@ func (e *Evaluator) partners(op sparql.Op) func(s scope, left []row) extender {
 		near := candidates(left, right(s))
 		return func(_ scope, l row, rows []row) []row {
 			for r := range near(l) {
+				e.meter.Tick()
 				if merged := merge(l, r); merged != nil {
+					e.made(merged)
 					rows = append(rows, merged)
 				}
 			}
@@ -89,7 +91,9 @@ func (e *Evaluator) leftJoin(op *sparql.LeftJoin) solver {
 		lefts := left(s)
 		extend := partners(s, lefts)
 		for _, l := range lefts {
-			if matches := keep(s, extend(s, l, nil)); len(matches) > 0 {
+			before := e.meter.Scratch
+			matches := keep(s, extend(s, l, nil))
+			if e.meter.Scratch = before + int64(len(matches))*rowBytes(len(l)); len(matches) > 0 {
 				rows = append(rows, matches...)
 			} else {
 				rows = append(rows, l)
@@ -106,7 +110,7 @@ func (e *Evaluator) minus(op *sparql.Minus) solver {
 		near := candidates(lefts, right(s))
 		return slices.DeleteFunc(lefts, func(l row) bool {
 			for r := range near(l) {
-				if overlap(l, r, s.fixed) && merge(l, r) != nil {
+				if e.meter.Tick(); overlap(l, r, s.fixed) && merge(l, r) != nil {
 					return true
 				}
 			}

@@ -22,7 +22,8 @@ func (e *Evaluator) modifiers(m plan.Modifiers) solver {
 			inner.fixed[column] = s.fixed[column]
 		}
 		var ranked []row // the projected terms, then the keys
-		for _, r := range in(inner) {
+		for _, r := range e.inOrder(in(inner)) {
+			e.made(r)
 			entry := pick(make(row, len(columns), len(columns)+len(keys)), r, columns)
 			e.context.NextSolution()
 			for _, key := range keys {
@@ -32,6 +33,7 @@ func (e *Evaluator) modifiers(m plan.Modifiers) solver {
 		}
 		ranked = e.arrange(ranked, m)
 		for i, entry := range ranked {
+			e.meter.Tick()
 			ranked[i] = append(row{}, s.fixed...)
 			for j, column := range columns {
 				ranked[i][column] = entry[j]
@@ -44,6 +46,7 @@ func (e *Evaluator) modifiers(m plan.Modifiers) solver {
 func (e *Evaluator) arrange(ranked []row, m plan.Modifiers) []row {
 	width := len(m.Vars)
 	slices.SortFunc(ranked, func(a, b row) int {
+		e.meter.Tick()
 		for i, key := range m.Keys {
 			if order := e.dict.CompareKeys(a[width+i], b[width+i], key.Descending); order != 0 {
 				return order

@@ -18,7 +18,12 @@ func (e *Evaluator) pathPattern(op *sparql.PathPattern) extender {
 		// A variable ranges over the graph's nodes, but a path of no steps also links a given term to itself.
 		usable := func(end slot) bool { return end.in(s.fixed) != 0 || end.in(r) != 0 && isNode(s.graph, end.in(r)) }
 		walk := func(w walker, r row, from, to slot) {
-			w(s.graph, from.in(r), func(id store.ID) { rows = to.bind(rows, r, id) })
+			w(s.graph, from.in(r), func(id store.ID) {
+				before := len(rows)
+				if rows = to.bind(rows, r, id); len(rows) > before {
+					e.made(r)
+				}
+			})
 		}
 		switch {
 		case usable(subject):
@@ -58,9 +63,9 @@ func (e *Evaluator) walker(path *sparql.Path, backward bool) walker {
 	}
 	switch path.Kind {
 	case sparql.Link:
-		return step(iris[0], nil, backward)
+		return e.step(iris[0], nil, backward)
 	case sparql.NegatedSet:
-		return step(0, iris, backward)
+		return e.step(0, iris, backward)
 	case sparql.Inverse:
 		return parts[0]
 	case sparql.Sequence:
@@ -80,7 +85,7 @@ func (e *Evaluator) walker(path *sparql.Path, backward bool) walker {
 }
 
 // step follows one triple, with the given predicate if that is not 0, and with none of except.
-func step(predicate store.ID, except []store.ID, backward bool) walker {
+func (e *Evaluator) step(predicate store.ID, except []store.ID, backward bool) walker {
 	near, far := 0, 2
 	if backward {
 		near, far = far, near
@@ -89,7 +94,7 @@ func step(predicate store.ID, except []store.ID, backward bool) walker {
 		want := store.Triple{1: predicate}
 		want[near] = from
 		for t := range g.Find(want) {
-			if !slices.Contains(except, t[1]) {
+			if e.meter.Tick(); !slices.Contains(except, t[1]) {
 				reach(t[far])
 			}
 		}
@@ -120,13 +125,18 @@ func (e *Evaluator) closure(part walker, zero, repeat bool) walker {
 		}
 		found, ok := known[from]
 		if !ok {
+			before := e.meter.Scratch
 			e.closures.open++
 			found = reachable(g, from, part, zero, repeat)
 			if e.closures.open--; e.closures.open > 0 {
 				known[from] = found
+				e.meter.Scratch += rowBytes(len(found))
+			} else {
+				e.meter.Scratch = before
 			}
 		}
 		for _, id := range found {
+			e.meter.Tick()
 			reach(id)
 		}
 	}

@@ -33,7 +33,8 @@ func (e *Evaluator) basic(op *sparql.BGP) extender {
 	}
 	return func(s scope, r row, rows []row) []row {
 		r = slices.Clone(r)
-		store.Match(s.graph, patterns, r, func() bool {
+		e.meter.Match(s.graph, patterns, r, func() bool {
+			e.made(r)
 			rows = append(rows, slices.Clone(r))
 			return true
 		})
@@ -51,8 +52,15 @@ func (e *Evaluator) graph(op *sparql.Graph) solver {
 			}
 		}
 		if id := name.in(s.fixed); id == 0 {
-			for id, graph := range s.dataset.Named() {
-				match(id, graph)
+			var names []store.ID
+			for id := range s.dataset.Named() {
+				names = append(names, id)
+			}
+			if e.mints {
+				slices.SortFunc(names, e.dict.Compare)
+			}
+			for _, id := range names {
+				match(id, s.dataset.Graph(id))
 			}
 		} else if graph := s.dataset.Graph(id); graph != nil {
 			match(id, graph)
@@ -92,6 +100,8 @@ func (e *Evaluator) values(op *sparql.Values) solver {
 				wide[column] = cells[i]
 			}
 			if r := merge(s.fixed, wide); r != nil {
+				e.meter.Reserve(count, 48)
+				e.meter.Scratch += 48 * count
 				rows = append(rows, slices.Repeat([]row{r}, int(count))...)
 			}
 		}

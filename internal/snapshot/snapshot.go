@@ -31,6 +31,10 @@ type solver func(scope) []row
 
 // An Evaluator answers one operator of a query over datasets that it keeps.
 type Evaluator struct {
+	// Failed, if set, is told each time that a condition or a computed value is an error.
+	Failed func(sparql.Expr)
+
+	meter   *store.Meter
 	query   plan.Query
 	dict    *store.Dict
 	context *expr.Context
@@ -44,14 +48,16 @@ type Evaluator struct {
 	err     error // the first met in compiling
 
 	closures closures
+	mints    bool // some expression calls BNODE
 }
 
 // New compiles op, whose answers will have the columns vars. The rows of tables
 // stand in for those of their keys, and are read at each evaluation.
 func New(q plan.Query, op sparql.Op, vars []string, context *expr.Context, tables map[*sparql.Values]*store.Bag) (*Evaluator, error) {
-	e := &Evaluator{query: q, dict: context.Dict, context: context, tables: tables, columns: map[string]int{}}
+	e := &Evaluator{meter: &context.Dict.Meter, query: q, dict: context.Dict, context: context, tables: tables, columns: map[string]int{}}
 	for range len(q.Windows) + 1 {
 		e.sources = append(e.sources, store.NewDataset())
+		e.meter.Track(e.sources[len(e.sources)-1].Bytes)
 	}
 	e.solve, e.out = e.compile(op), e.columnsOf(vars)
 	return e, e.err
@@ -68,10 +74,12 @@ func (e *Evaluator) Columns() map[string]int { return e.columns }
 
 // Given is [Evaluator.Evaluate] with values put in for some variables, as EXISTS puts them in.
 func (e *Evaluator) Given(fixed []store.ID, each func(row []store.ID)) {
-	out := make(row, len(e.out))
+	out, before := make(row, len(e.out)), e.meter.Scratch
 	for _, r := range e.solve(scope{e.sources[0], e.sources[0].Default, fixed}) {
+		e.meter.Tick()
 		each(pick(out, r, e.out))
 	}
+	e.meter.Scratch = before
 }
 
 func pick(into, from row, columns []int) row {
@@ -132,7 +140,7 @@ func (s slot) bind(rows []row, r row, id store.ID) []row {
 	}
 }
 
-func (e *Evaluator) compile(op sparql.Op) solver {
+func (e *Evaluator) operator(op sparql.Op) solver {
 	if extend := e.extender(op); extend != nil {
 		return func(s scope) []row { return extend(s, s.fixed, nil) }
 	}

@@ -22,7 +22,11 @@ const (
 // [*diag.Error] in file, for the first mistake.
 //
 // No tree in the result is much deeper than 10,000 levels, so code may recurse on it.
-func Parse(file, text, base string) (program *Program, err error) {
+func Parse(file, text, base string) (*Program, error) { return ParseOver(file, text, base, nil) }
+
+// ParseOver is [Parse] for a text in which WINDOW may name some windows, given by their
+// IRIs, without declaring them. A query that declares none gets those that it uses.
+func ParseOver(file, text, base string, windows []string) (program *Program, err error) {
 	defer func() {
 		switch caught := recover().(type) {
 		case nil:
@@ -33,7 +37,7 @@ func Parse(file, text, base string) (program *Program, err error) {
 			panic(caught)
 		}
 	}()
-	p := parser{lexer: newLexer(text), base: base, prefixes: map[string]string{}}
+	p := parser{lexer: newLexer(text), base: base, prefixes: map[string]string{}, given: windows}
 	p.checkText()
 	p.next()
 	program = p.statements()
@@ -55,7 +59,8 @@ type parser struct {
 	expanded    int // see maxExpanded
 	scanned     int // see maxScanned
 
-	height int // see branch
+	given  []string // see ParseOver
+	height int      // see branch
 	statementState
 }
 

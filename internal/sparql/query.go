@@ -83,6 +83,8 @@ type Window struct {
 	Unit diag.Pos
 	// Default is set for FROM STREAM, whose window joins the query's default graph.
 	Default bool
+	// Given is set for a window of [ParseOver], which the text does not declare. Its Stream is its name.
+	Given bool
 }
 
 // Hidden reports whether the parser made up the name of a variable or a window.

@@ -2,11 +2,13 @@ package sparql
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rdfstream/rsp/bgp"
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/rdf"
+	"github.com/rdfstream/rsp/window"
 )
 
 const declareWindow = "declare a window as in FROM NAMED WINDOW :w ON :stream [RANGE PT10S STEP PT5S]"
@@ -83,6 +85,10 @@ func (p *parser) windowReference() bgp.Node {
 
 // checkWindows refuses a finished statement that needs a window which it does not declare.
 func (p *parser) checkWindows() {
+	if len(p.query.Windows) == 0 && p.query.Operator == RStream && len(p.given) > 0 {
+		p.giveWindows()
+		return
+	}
 	table := p.windows
 	for _, use := range table.uses {
 		name := brief(use.token.text)
@@ -97,6 +103,30 @@ func (p *parser) checkWindows() {
 	}
 	if p.query.Operator != RStream && len(p.query.Windows) == 0 {
 		panic(refuse(p.operator.pos, p.operator.value+" compares successive answers, but the query has no window", declareWindow))
+	}
+}
+
+// giveWindows declares those of [ParseOver] that the statement uses.
+func (p *parser) giveWindows() {
+	var table windowTable
+	for _, name := range p.given {
+		if name == "" || slices.Contains(table.spellings, "<"+name+">") {
+			continue
+		}
+		table.spellings = append(table.spellings, "<"+name+">")
+		if at := slices.IndexFunc(p.windows.uses, func(u windowUse) bool { return u.node.IsVar() || u.node.Term.Value() == name }); at >= 0 {
+			pos := p.windows.uses[at].token.pos
+			p.windows.named[name] = &Window{Pos: pos, Name: name, Stream: name, StreamPos: pos, Spec: window.Spec{Kind: window.All}, Given: true}
+			p.query.Windows = append(p.query.Windows, p.windows.named[name])
+		}
+	}
+	for _, use := range p.windows.uses {
+		switch {
+		case len(table.spellings) == 0:
+			panic(refuse(use.token.pos, "the running query gives no name to any window on an input", "leave out WINDOW to match the content of all its windows"))
+		case !use.node.IsVar() && p.windows.named[use.node.Term.Value()] == nil:
+			panic(refuse(use.token.pos, "the running query has no window "+brief(use.token.text)+" on an input", "use one of: "+table.list()))
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import "iter"
 type Dataset struct {
 	Default *Graph
 	named   map[ID]*namedGraph
+	inNamed int64 // triples
 }
 
 type namedGraph struct {
@@ -18,10 +19,21 @@ func NewDataset() *Dataset { return &Dataset{Default: NewGraph(), named: map[ID]
 
 // Triples implements [Feed].
 func (d *Dataset) Triples(graph ID, triples []Triple, weight int64) {
-	g := d.Graph(graph)
 	for _, t := range triples {
-		g.Add(t, weight)
+		d.Add(graph, t, weight)
 	}
+}
+
+// Add is [Graph.Add] for one of the graphs.
+func (d *Dataset) Add(graph ID, t Triple, weight int64) bool {
+	if graph == 0 {
+		return d.Default.Add(t, weight)
+	}
+	g := d.named[graph]
+	before := g.Len()
+	changed := g.Add(t, weight)
+	d.inNamed += int64(g.Len() - before)
+	return changed
 }
 
 // Name implements [Feed].

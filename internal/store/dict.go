@@ -18,10 +18,13 @@ type ID uint32
 // (a stream's log, the static data, an operator that computes it) holds it;
 // rows derived from it need not, since they are retracted before it is swept.
 type Dict struct {
+	Meter Meter
+
 	entries []entry
 	values  []xsd.Value // of the literals that were asked for, by entry.value
 	index   hashIndex
 	seed    maphash.Seed
+	text    int64 // the bytes of all keys
 
 	unheld     []ID // each ID whose holds may be zero, once
 	freeIDs    []ID
@@ -38,7 +41,9 @@ type entry struct {
 
 // NewDict returns an empty dictionary.
 func NewDict() *Dict {
-	return &Dict{entries: make([]entry, 1), values: make([]xsd.Value, 1), seed: maphash.MakeSeed()}
+	d := &Dict{entries: make([]entry, 1), values: make([]xsd.Value, 1), seed: maphash.MakeSeed()}
+	d.Meter.Track(d.bytes)
+	return d
 }
 
 // Len returns the number of terms that have an ID.
@@ -70,6 +75,8 @@ func (d *Dict) Intern(key term.Key) ID {
 	if id := d.find(key, hash); id != 0 {
 		return id
 	}
+	d.text += int64(len(key))
+	d.Meter.left -= int64(len(key)) / bytesPerTick
 	id := take(&d.freeIDs, &d.entries)
 	d.entries[id] = entry{key: term.Key(strings.Clone(string(key))), hash: hash, listed: true}
 	d.index.insert(hash, uint32(id))
@@ -125,6 +132,7 @@ func (d *Dict) Sweep() {
 			d.values[e.value] = xsd.Value{}
 			d.freeValues = append(d.freeValues, e.value)
 		}
+		d.text -= int64(len(e.key))
 		*e = entry{}
 		d.freeIDs = append(d.freeIDs, id)
 	}
@@ -157,6 +165,7 @@ func (d *Dict) Compare(a, b ID) int {
 
 // CompareRows orders two rows of one width by their first terms that differ.
 func (d *Dict) CompareRows(a, b []ID) int {
+	d.Meter.Tick()
 	for i, id := range a {
 		if id != b[i] {
 			return d.Compare(id, b[i])

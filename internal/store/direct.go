@@ -6,6 +6,7 @@ package store
 type Direct[T any] struct {
 	width int
 	pages [][]T
+	bytes int64 // of the pages
 }
 
 const (
@@ -36,5 +37,6 @@ func (d *Direct[T]) grow(id ID) []T {
 	page := int(id >> pageBits)
 	d.pages = append(d.pages, make([][]T, max(0, page+1-len(d.pages)))...)
 	d.pages[page] = make([]T, pageIDs*d.width)
+	d.bytes += SliceBytes(d.pages[page])
 	return d.Peek(id)
 }

@@ -13,10 +13,15 @@ type Pattern struct {
 // of g, until found returns false. It binds variables in row itself and leaves
 // it as it was. It reports whether it came to the end.
 func Match(g *Graph, patterns []Pattern, row []ID, found func() bool) bool {
-	return match(g, slices.Clone(patterns), row, found)
+	return new(Meter).Match(g, patterns, row, found)
 }
 
-func match(g *Graph, patterns []Pattern, row []ID, found func() bool) bool {
+// Match is the function [Match], with a tick for each triple that it tries.
+func (m *Meter) Match(g *Graph, patterns []Pattern, row []ID, found func() bool) bool {
+	return m.match(g, slices.Clone(patterns), row, found)
+}
+
+func (m *Meter) match(g *Graph, patterns []Pattern, row []ID, found func() bool) bool {
 	if len(patterns) == 0 {
 		return found()
 	}
@@ -30,7 +35,8 @@ func match(g *Graph, patterns []Pattern, row []ID, found func() bool) bool {
 	p := patterns[0]
 	want := p.fill(row)
 	for t := range g.Find(want) {
-		more := !p.bind(t, want, row) || match(g, patterns[1:], row, found)
+		m.Tick()
+		more := !p.bind(t, want, row) || m.match(g, patterns[1:], row, found)
 		for i, id := range want {
 			if id == 0 {
 				row[p.Columns[i]] = 0

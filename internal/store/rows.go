@@ -23,6 +23,14 @@ func (r *Rows) Append(row []ID, copies int64) {
 	r.Len += int(copies)
 }
 
+// Expand is [Rows.Append] for a number of copies that may be more than the guard allows.
+func (d *Dict) Expand(r *Rows, row []ID, copies int64) {
+	if copies > 1 {
+		d.Meter.Reserve(copies, 4*max(1, len(row)))
+	}
+	r.Append(row, copies)
+}
+
 // Clear removes all rows.
 func (r *Rows) Clear() { r.Cells, r.Len = r.Cells[:0], 0 }
 

@@ -1,0 +1,103 @@
+package slide
+
+import (
+	"github.com/rdfstream/rsp/internal/store"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/internal/wire"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// State writes or reads the progress of a stream.
+func (p *Progress) State(c *wire.Codec) {
+	wire.Int(c, &p.Frontier)
+	wire.Int(c, &p.Filled)
+	wire.Int(c, &p.Horizon)
+}
+
+// State writes the elements that some window holds or has yet to take, or reads them into an empty log.
+func (l *Log) State(c *wire.Codec) {
+	l.Progress.State(c)
+	first := l.Len()
+	for _, w := range l.windows {
+		first = min(first, w.held.from)
+	}
+	// The element before the first is described as far as the ties of the next depend on it.
+	before := l.last
+	if first < l.Len() {
+		before = entry{time: l.at(first).time, tied: l.at(first).tied - 1}
+	}
+	wire.Int(c, &first)
+	wire.Int(c, &before.time)
+	if wire.Int(c, &before.tied); c.Reading() && c.Require(first >= 0) {
+		l.base, l.first, l.last = first, first, before
+	}
+	var e syntax.Element
+	for i := range c.Len(l.Len() - first) {
+		var t timestamp.Instant
+		if !c.Reading() {
+			t = l.spell(l.at(first+i), &e)
+		}
+		wire.Int(c, &t)
+		wire.Key(c, &e.Name)
+		wire.Triples(c, &e.About)
+		if wire.Triples(c, &e.Graph); c.Reading() && c.Require(t >= l.last.time) {
+			l.Append(t, &e)
+		}
+	}
+}
+
+// spell turns an entry back into terms, and returns its time.
+func (l *Log) spell(e *entry, into *syntax.Element) timestamp.Instant {
+	keys := func(list []term.Triple, triples []store.Triple) []term.Triple {
+		for _, t := range triples {
+			list = append(list, l.dict.KeysOf(t))
+		}
+		return list
+	}
+	*into = syntax.Element{Name: l.dict.Key(e.name), About: keys(into.About[:0], l.span(e.about, e.graph)), Graph: keys(into.Graph[:0], l.span(e.graph, e.end))}
+	return e.time
+}
+
+// State writes or reads where the schedule and its windows are. After reading it and the logs, call [Schedule.Refill].
+func (s *Schedule) State(c *wire.Codec) {
+	wire.Int(c, &s.now)
+	c.Bool(&s.started)
+	c.Bool(&s.idle)
+	wire.List(c, &s.touches, wire.Int)
+	if c.Bool(&s.ahead) {
+		wire.Int(c, &s.target)
+	}
+	for _, w := range s.windows {
+		at := w.held
+		wire.Int(c, &at.from)
+		wire.Int(c, &at.to)
+		if wire.Int(c, &at.cut); c.Reading() {
+			w.next, w.kept = at, at.from
+		}
+		wire.Int(c, &w.taken)
+		w.shown.state(c)
+	}
+}
+
+func (s *Span) state(c *wire.Codec) {
+	wire.Int(c, &s.Oldest)
+	wire.Int(c, &s.Newest)
+	wire.Int(c, &s.Skip)
+	wire.Int(c, &s.Count)
+	wire.Int(c, &s.Cut)
+}
+
+// Refill reports the content of the windows that have been read. It returns false if their logs lack it.
+func (s *Schedule) Refill() bool {
+	for _, w := range s.windows {
+		if w.next.from < w.log.first || w.next.to < w.next.from || w.log.Len() < w.next.to {
+			return false
+		}
+		w.enter()
+	}
+	if s.ahead {
+		s.aimAhead(s.target)
+	}
+	return true
+}
