@@ -37,6 +37,14 @@ func (c *Context) NextSolution() {
 // State writes or reads the number of blank nodes so far.
 func (c *Context) State(codec *wire.Codec) { wire.Int(codec, &c.minted) }
 
+// scanned tells the meter, if there is one, of work on a long text.
+func (c *Context) scanned(bytes int) {
+	const bytesPerStep = 64
+	if bytes > bytesPerStep && c != nil && c.Dict != nil {
+		c.Dict.Meter.Work(bytes / bytesPerStep)
+	}
+}
+
 func (c *Context) freshBlank() xsd.Value {
 	c.minted++
 	return xsd.Parse(term.Make(term.Blank, "f"+c.Scope+"_"+strconv.FormatUint(c.minted, 10)))

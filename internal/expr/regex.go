@@ -84,7 +84,9 @@ func buildRegex(args []*Expr, _ Scope) (*Expr, *mistake) {
 		if !v.IsString() || p == nil {
 			return false, false
 		}
-		return p.MatchString(v.Text()), true
+		text := v.Text()
+		c.scanned(len(text))
+		return p.MatchString(text), true
 	}), problem
 }
 
@@ -99,7 +101,7 @@ func buildReplace(args []*Expr, _ Scope) (*Expr, *mistake) {
 			return xsd.Value{}
 		}
 		text, ok := p.replace(v.Text(), replacement.Text())
-		if !ok {
+		if c.scanned(len(v.Text()) + len(text)); !ok {
 			return xsd.Value{}
 		}
 		return inLanguage(text, v.Language())

@@ -131,6 +131,7 @@ func concat(args []*Expr) *Expr {
 				shared = ""
 			}
 		}
+		c.scanned(len(text))
 		return inLanguage(string(text), shared)
 	})
 }

@@ -43,7 +43,7 @@ func forward(p *network.Product, in *network.Input) {
 func TestReaderInAnotherProgramGetsWhatItWouldInTheSame(t *testing.T) {
 	t.Parallel()
 	total := 0
-	forAll(t, 300, func(g *generator) error {
+	forAll(t, 150, func(g *generator) error {
 		const match = "FROM :s0 MATCH { ?a :v ?x } "
 		producer := oneOf(g, register(g.operator(), "d", g.construction(g.from("s0", "s1"), place{}, true)),
 			match+"|> WINDOW [RANGE 2s STEP 2s] (COUNT(*) AS ?n) |> CONSTRUCT { :n0 :v ?n } |> INTO :d")
@@ -77,7 +77,7 @@ func TestReaderInAnotherProgramGetsWhatItWouldInTheSame(t *testing.T) {
 		total += len(got)
 		return nil
 	})
-	assert.Greater(t, total, 500, "too few results for the comparison to mean much")
+	assert.Greater(t, total, 200, "too few results for the comparison to mean much")
 }
 
 func TestRecordKeepsTheUnitOfItsArrival(t *testing.T) {

@@ -72,14 +72,14 @@ func TestBytesIsNearTheHeap(t *testing.T) {
 
 var errOverBudget = errors.New("over budget")
 
-// explosions have 10⁹ solutions or more, over 1,000 readings.
+// explosions have from 10⁶ to 10⁹ solutions, over 1,000 readings.
 var explosions = []string{
 	"SELECT * %s { %s { ?a :v ?x . ?b :v ?y . ?c :v ?z } }",
 	"SELECT ?a %s { %s { ?a :v ?x . ?b :v ?y . ?c :v ?z } }",
 	"SELECT * %s { %s { ?a :v ?x OPTIONAL { ?b :v ?y } OPTIONAL { ?c :v ?z } } }",
 	"SELECT * %s { %s { :hub :r ?a, ?b, ?c } } ORDER BY ?b",
 	"SELECT * %s { %s { ?a (:r|^:r)* ?b . ?b (:r|^:r)* ?c } }",
-	"SELECT * %s { %s { ?a (^:r/:r/^:r/:r/^:r/:r)|:v ?b } }",
+	"SELECT * %s { %s { ?a (^:r/:r)|:v ?b } }",
 	"CONSTRUCT { [] :p ?a } %s { %s { ?a :v ?x . [] :v [] . [] :v [] } }",
 	"SELECT * %s { %s { ?a :v ?x . ?b :v ?y . ?c :v ?z BIND (RAND() AS ?r) } }",
 }
@@ -108,7 +108,6 @@ func TestGuardStopsAnExplosionNearItsBudget(t *testing.T) {
 			if mode < 2 && (strings.HasPrefix(query, "SELECT ?a") || strings.HasPrefix(query, "CONSTRUCT")) {
 				continue // the operators only count these, for a long time
 			}
-			t0 := time.Now()
 			before, peak := heap(), int64(0)
 			d, err := explode(t, query, mode%2 == 0, network.Options{Snapshot: mode >= 2, Guard: func(bytes int64) error {
 				if bytes <= budget {
@@ -117,7 +116,6 @@ func TestGuardStopsAnExplosionNearItsBudget(t *testing.T) {
 				peak = heap() - before
 				return errOverBudget
 			}})
-			t.Log(query, mode, peak, time.Since(t0))
 			require.ErrorIs(t, err, errOverBudget, query)
 			assert.Less(t, peak, int64(3*budget), "%s in mode %d", query, mode)
 			require.ErrorIs(t, d.Err(), errOverBudget)

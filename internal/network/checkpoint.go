@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/wire"
@@ -87,13 +86,6 @@ func (n *Network) state(c *wire.Codec) {
 	all(c, n.heartbeats, (*heartbeat).state)
 }
 
-// text handles a string that outlives the bytes it is read from.
-func text(c *wire.Codec, s *string) {
-	if wire.Text(c, s); c.Reading() {
-		*s = strings.Clone(*s)
-	}
-}
-
 func (in *Input) state(c *wire.Codec) {
 	stream := in.Stream
 	if wire.Text(c, &stream); !c.Require(stream == in.Stream) || !count(c, len(in.units)) {
@@ -112,26 +104,19 @@ func (in *Input) state(c *wire.Codec) {
 	}
 	if in.Records != nil {
 		wire.Int(c, &in.position)
-		wire.List(c, &in.warned, text)
+		wire.List(c, &in.warned, wire.Name)
 		in.Records.State(c)
 	}
 }
 
 // state writes the schedule for each statement, since which of them share one is no part of the format.
 func (s *Statement) state(c *wire.Codec) {
-	wire.Int(c, &s.Evaluations)
-	wire.Int(c, &s.Withheld)
+	wire.Ints(c, &s.Evaluations, &s.Withheld)
 	if s.cohort.schedule != nil {
 		s.cohort.schedule.State(c)
 	}
 	s.answerer.State(c)
-	places := s.places.Items()
-	wire.List(c, &places, func(c *wire.Codec, pos *diag.Pos) {
-		wire.Int(c, &pos.Line)
-		if wire.Int(c, &pos.Column); c.Reading() {
-			s.places.Push(*pos)
-		}
-	})
+	s.places.State(c, func(c *wire.Codec, pos *diag.Pos) { wire.Ints(c, &pos.Line, &pos.Column) })
 	if s.Product.state(c); s.flow != nil {
 		s.flow.State(c)
 	}
@@ -142,7 +127,7 @@ func (p *Product) state(c *wire.Codec) {
 		p.derived.State(c)
 	}
 	if p.printer != nil {
-		wire.List(c, &p.printer.table.Vars, text)
+		wire.List(c, &p.printer.table.Vars, wire.Name)
 	}
 }
 

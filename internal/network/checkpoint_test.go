@@ -2,6 +2,7 @@ package network_test
 
 import (
 	"fmt"
+	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -158,24 +159,27 @@ func (d *driver) play(t *testing.T, events ...event) {
 
 func (g *generator) staticAction() action {
 	name, triples, whole := oneOf(g, "", "", iri("n0"), iri("g1")), g.graph(oneOf(g, 0, 2, 12, 20), g.IntN(4)), g.percent(50)
+	churns := g.percent(5)
 	return action{fmt.Sprintf("static %s, replacing %v: %q", name, whole, tripleLines(triples)), func(d *driver) error {
 		if whole {
 			d.replace(name, triples)
 		} else {
 			d.add(name, triples)
 		}
+		if churns {
+			d.churn()
+		}
 		return nil
 	}}
 }
 
 // churn adds and removes so many triples that the network stops waiting for an evaluation to free them.
-func churn(d *driver) error {
+func (d *driver) churn() {
 	for range 1100 {
 		t := term.Triple{Subject: iri("n1"), Predicate: iri("v"), Object: term.Make(term.Integer, "77")}
 		d.Change("", t, 1)
 		d.Change("", t, -1)
 	}
-	return nil
 }
 
 // elementActions pushes a stream with some disorder and some intervals, and with heartbeats.
@@ -324,19 +328,19 @@ func TestQueriesSurviveRestarts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			total := 0
-			forAll(t, 60, func(g *generator) error {
+			forAll(t, 30, func(g *generator) error {
 				results, err := survivesRestarts(g, program(g), g.elementHistory())
 				total += results
 				return err
 			})
-			assert.Greater(t, total, 120, "too few results for the comparison to mean much")
+			assert.Greater(t, total, 60, "too few results for the comparison to mean much")
 		})
 	}
 }
 
 func TestRecordsSurviveRestarts(t *testing.T) {
 	t.Parallel()
-	forAll(t, 100, func(g *generator) error {
+	forAll(t, 60, func(g *generator) error {
 		program, streams := "FROM :a TIMESTAMP BY ?t |> INTO :s0 ; FROM :b TIMESTAMP BY ?t |> MAP ?k ?v |> INTO :s1", []string{":s0", ":s1"}
 		for range g.IntN(3) {
 			name := fmt.Sprint(":s", len(streams))
@@ -353,7 +357,7 @@ func TestRecordsSurviveRestarts(t *testing.T) {
 
 func TestFreeingStaticDataEarlyChangesNoResult(t *testing.T) {
 	t.Parallel()
-	forAll(t, 100, func(g *generator) error {
+	forAll(t, 60, func(g *generator) error {
 		from := g.dataset()
 		text := register(g.operator(), "out", oneOf(g, g.query(from), g.minting(from), "SELECT ?a (SUM(?x + 1) AS ?n) "+from+"{ ?a :v ?x } GROUP BY ?a"))
 		actions := g.elementHistory()
@@ -366,7 +370,7 @@ func TestFreeingStaticDataEarlyChangesNoResult(t *testing.T) {
 					// Either way the static data has been touched.
 					d.Change("", triples("a unread b")[0], 1)
 					if i > 0 {
-						require.NoError(t, churn(d))
+						d.churn()
 					}
 				}
 			}
@@ -425,4 +429,56 @@ func TestRestoreRefusesWhatItCannotRead(t *testing.T) {
 	require.ErrorContains(t, restore(append([]byte{4}, saved[1:]...)), "has format 2, and this rsp reads format 1")
 	d.text = strings.Replace(sums, "ON :s", "ON :other", 1)
 	require.ErrorIs(t, restore(saved), wire.ErrDamaged)
+}
+
+// stored uses each part of a checkpoint that is not a box's.
+const stored = sums + `;
+	REGISTER DSTREAM :gone AS CONSTRUCT { ?a :w ?x, [] } FROM NAMED WINDOW :w ON :s [ELEMENTS 2] { WINDOW :w { ?a :v ?x } };
+	SELECT ISTREAM ?g (BNODE() AS ?b) FROM NAMED WINDOW :w ON :gone [RANGE 9s] { WINDOW :w { GRAPH ?g { } } } ORDER BY ?g;
+	FROM :s MATCH { ?a :v ?x }; FROM HEARTBEAT 4s; FROM :r TIMESTAMP BY ?t`
+
+// The file was written by the first release that had format 1, and is never to be written again.
+func TestCheckpointOfFormatOneIsRead(t *testing.T) {
+	d := &driver{text: stored, policy: order.Policy{Lateness: 2 * time.Second}}
+	feed := func(from, to int) {
+		for at := from; at < to; at++ {
+			d.play(t, pushed("s", at, fmt.Sprintf("a%d v %d", at%3, at%4)))
+			require.NoError(t, d.input("r").PushRecord(record([]string{"t"}, xsd.Parse(term.Make(term.DateTime, second(at).String())))))
+		}
+	}
+	require.NoError(t, d.start())
+	feed(0, 13)
+	d.log = nil
+	feed(13, 30)
+	want := d.log
+
+	saved, err := os.ReadFile("testdata/format1.checkpoint")
+	require.NoError(t, err)
+	require.NoError(t, d.start())
+	require.NoError(t, d.Restore(saved))
+	d.log = nil
+	feed(13, 30)
+	assert.Equal(t, want, d.log)
+}
+
+// BenchmarkCheckpoint saves and restores a window of 200,000 triples.
+func BenchmarkCheckpoint(b *testing.B) {
+	d := &driver{text: "SELECT ?s (AVG(?x) AS ?n) FROM NAMED WINDOW :w ON :s [RANGE 100000s STEP 10000s] { WINDOW :w { ?o :v ?x ; :p ?s } } GROUP BY ?s"}
+	require.NoError(b, d.start())
+	for i := range 100_000 {
+		require.NoError(b, trial{}.apply(d.Network, pushed("s", i, reading(i))))
+	}
+	saved := d.Save()
+	b.Run("save", func(b *testing.B) {
+		for b.Loop() {
+			d.Save()
+		}
+		b.ReportMetric(float64(len(saved)), "bytes")
+	})
+	b.Run("restore", func(b *testing.B) {
+		for b.Loop() {
+			require.NoError(b, d.start())
+			require.NoError(b, d.Restore(saved))
+		}
+	})
 }

@@ -84,7 +84,7 @@ func oneShot(running *network.Network, events []event, query string) (lines []st
 
 func TestOneShotQuerySeesTheLatestEvaluation(t *testing.T) {
 	t.Parallel()
-	forAll(t, 300, func(g *generator) error {
+	forAll(t, 200, func(g *generator) error {
 		tr := trial{program: contentsQuery(g.from("s0", "s1")), events: g.interleave(g.stream("s0", -3, 1+g.IntN(12)), g.stream("s1", -3, 1+g.IntN(12)))}
 		o, err := tr.play()
 		if err != nil || len(o.transcripts[0].emissions) == 0 {

@@ -50,7 +50,6 @@ func (n *Network) FillWindow(name string, e *syntax.Element) {
 			read := func(triples []term.Triple) []term.Triple {
 				return slices.DeleteFunc(slices.Clone(triples), func(t term.Triple) bool { return !in.Reads.Wants(t.Predicate) })
 			}
-			n.dict.Meter.Reserve(int64(len(e.Graph)), 256)
 			in.logs[0].Append(0, &syntax.Element{Name: e.Name, About: read(e.About), Graph: read(e.Graph)})
 		}
 	}

@@ -17,9 +17,7 @@ func (s *Sequence) State(c *wire.Codec) {
 		wire.Triples(c, &e.About)
 		wire.Triples(c, &e.Graph)
 		c.Bool(&e.AboutInGraph)
-		wire.Int(c, &e.Track)
-		wire.Int(c, &e.Pos.Line)
-		wire.Int(c, &e.Pos.Column)
+		wire.Ints(c, &e.Track, &e.Pos.Line, &e.Pos.Column)
 	})
 }
 
@@ -27,7 +25,7 @@ func (s *Sequence) State(c *wire.Codec) {
 func (s *Rows) State(c *wire.Codec) {
 	s.state(c, func(e *framing.Element) {
 		r := s.held[e.Track]
-		if wire.Row(c, &r); c.Reading() {
+		if wire.ExactRow(c, &r); c.Reading() {
 			s.standIn.Track++
 			e.Track, s.passed = s.standIn.Track, true
 			s.hold(r)
@@ -37,9 +35,7 @@ func (s *Rows) State(c *wire.Codec) {
 
 // state leaves the content of the held elements to its caller. A sorted list is a heap.
 func (s *Sequence) state(c *wire.Codec, content func(*framing.Element)) {
-	for _, t := range []*timestamp.Instant{&s.frontier, &s.reached, &s.newest, &s.before, &s.promised} {
-		wire.Int(c, t)
-	}
+	wire.Ints(c, &s.frontier, &s.reached, &s.newest, &s.before, &s.promised)
 	if bound := s.order != nil; c.Bool(&bound) {
 		s.orderState(c)
 	}
@@ -73,10 +69,7 @@ func (s *Sequence) orderState(c *wire.Codec) {
 	}
 }
 
-func interval(c *wire.Codec, t *timestamp.Interval) {
-	wire.Int(c, &t.Begin)
-	wire.Int(c, &t.End)
-}
+func interval(c *wire.Codec, t *timestamp.Interval) { wire.Ints(c, &t.Begin, &t.End) }
 
 // Held returns the number of elements that are held back.
 func (s *Sequence) Held() int { return s.held.Len() }

@@ -78,6 +78,7 @@ func (l *Log) Append(t timestamp.Instant, e *syntax.Element) {
 	}
 	l.entries, l.last = append(l.entries, next), next
 	l.trim(stride)
+	l.dict.Meter.Work(next.end - next.about)
 }
 
 // intern returns the number of the triple after the last. Elements tend to be

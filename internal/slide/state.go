@@ -9,11 +9,7 @@ import (
 )
 
 // State writes or reads the progress of a stream.
-func (p *Progress) State(c *wire.Codec) {
-	wire.Int(c, &p.Frontier)
-	wire.Int(c, &p.Filled)
-	wire.Int(c, &p.Horizon)
-}
+func (p *Progress) State(c *wire.Codec) { wire.Ints(c, &p.Frontier, &p.Filled, &p.Horizon) }
 
 // State writes the elements that some window holds or has yet to take, or reads them into an empty log.
 func (l *Log) State(c *wire.Codec) {
@@ -70,22 +66,12 @@ func (s *Schedule) State(c *wire.Codec) {
 	}
 	for _, w := range s.windows {
 		at := w.held
-		wire.Int(c, &at.from)
-		wire.Int(c, &at.to)
-		if wire.Int(c, &at.cut); c.Reading() {
+		if wire.Ints(c, &at.from, &at.to, &at.cut, &w.taken); c.Reading() {
 			w.next, w.kept = at, at.from
 		}
-		wire.Int(c, &w.taken)
-		w.shown.state(c)
+		wire.Ints(c, &w.shown.Oldest, &w.shown.Newest)
+		wire.Ints(c, &w.shown.Skip, &w.shown.Count, &w.shown.Cut)
 	}
-}
-
-func (s *Span) state(c *wire.Codec) {
-	wire.Int(c, &s.Oldest)
-	wire.Int(c, &s.Newest)
-	wire.Int(c, &s.Skip)
-	wire.Int(c, &s.Count)
-	wire.Int(c, &s.Cut)
 }
 
 // Refill reports the content of the windows that have been read. It returns false if their logs lack it.

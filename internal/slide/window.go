@@ -170,7 +170,7 @@ func (w *Window) leave() {
 	cut := w.held.cut
 	for number := w.held.from; number < w.held.to && number <= w.next.from; number, cut = number+1, 0 {
 		e := w.log.at(number)
-		if number == w.next.from {
+		if w.log.dict.Meter.Work(1 + e.end - e.about); number == w.next.from {
 			w.out.Graph(w.name(e), w.log.span(e.graph+cut, e.graph+w.next.cut), -1)
 			return
 		}
@@ -186,7 +186,7 @@ func (w *Window) enter() {
 		if number == w.next.from {
 			cut = w.next.cut
 		}
-		w.log.dict.Meter.Tick()
+		w.log.dict.Meter.Work(1 + e.end - e.about)
 		w.out.Element(w.name(e), w.log.span(e.about, e.graph), 1)
 		w.out.Graph(w.name(e), w.log.span(e.graph+cut, e.end), 1)
 	}

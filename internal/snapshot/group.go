@@ -24,7 +24,7 @@ func (e *Evaluator) group(op *sparql.Group) solver {
 		aggregators[i].column, aggregators[i].start = e.column(a.Var), aggregate.New(a, e.dict)
 	}
 	return func(s scope) (rows []row) {
-		for _, members := range partition(e.inOrder(in(s)), keys) {
+		for _, members := range e.partition(e.inOrder(in(s)), keys) {
 			e.made(s.fixed)
 			result := append(row{}, s.fixed...)
 			for _, column := range keys {
@@ -40,13 +40,14 @@ func (e *Evaluator) group(op *sparql.Group) solver {
 }
 
 // partition groups rows by some columns. With no columns there is one group, even of no rows.
-func partition(rows []row, keys []int) [][]row {
+func (e *Evaluator) partition(rows []row, keys []int) [][]row {
 	if len(keys) == 0 {
 		return [][]row{rows}
 	}
 	var groups [][]row
 	seen, key := store.NewBag(len(keys)), make(row, len(keys))
 	for _, r := range rows {
+		e.meter.Tick()
 		at, count := seen.Add(pick(key, r, keys), 1)
 		if count == 1 {
 			groups = append(groups, nil)

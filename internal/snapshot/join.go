@@ -23,7 +23,7 @@ func merge(a, b row) row {
 }
 
 // candidates returns a function that yields at least the rows of right that are compatible with a row of left.
-func candidates(left, right []row) func(row) iter.Seq[row] {
+func (e *Evaluator) candidates(left, right []row) func(row) iter.Seq[row] {
 	var keys []int
 	if len(left) > 0 {
 		for column := range left[0] {
@@ -36,6 +36,7 @@ func candidates(left, right []row) func(row) iter.Seq[row] {
 	// The last column of the index is a position in right.
 	index, entry := store.NewKeyed(len(keys)+1, len(keys)), make(row, len(keys)+1)
 	for i, r := range right {
+		e.meter.Tick()
 		entry[len(keys)] = store.ID(i)
 		index.Add(pick(entry, r, keys), 1)
 	}
@@ -59,7 +60,7 @@ func (e *Evaluator) partners(op sparql.Op) func(s scope, left []row) extender {
 		if len(left) == 0 {
 			return nil
 		}
-		near := candidates(left, right(s))
+		near := e.candidates(left, right(s))
 		return func(_ scope, l row, rows []row) []row {
 			for r := range near(l) {
 				e.meter.Tick()
@@ -107,7 +108,7 @@ func (e *Evaluator) minus(op *sparql.Minus) solver {
 	left, right := e.compile(op.Left), e.compile(op.Right)
 	return func(s scope) []row {
 		lefts := left(s)
-		near := candidates(lefts, right(s))
+		near := e.candidates(lefts, right(s))
 		return slices.DeleteFunc(lefts, func(l row) bool {
 			for r := range near(l) {
 				if e.meter.Tick(); overlap(l, r, s.fixed) && merge(l, r) != nil {

@@ -39,8 +39,11 @@ func (m *Meter) Bytes() int64 {
 }
 
 // Tick notes a step of work.
-func (m *Meter) Tick() {
-	if m.left--; m.left < 0 {
+func (m *Meter) Tick() { m.Work(1) }
+
+// Work notes several.
+func (m *Meter) Work(steps int) {
+	if m.left -= int64(steps); m.left < 0 {
 		m.guard(0)
 	}
 }
