@@ -22,6 +22,12 @@ func NewGrowing(a sparql.Aggregate) func() Growing {
 	return func() Growing { return create() }
 }
 
+// Keeps reports whether an aggregate holds on to a good part of its values, or has its caller do so because they slide.
+func Keeps(a sparql.Aggregate, slides bool) bool {
+	sorts := a.Name == "MEDIAN" || a.Name == "PERCENTILE" || a.Name == "GROUP_CONCAT"
+	return choices[a.Name] == nil && (a.Distinct || sorts || slides && a.Name != "COUNT")
+}
+
 // A choice is an aggregate that is one of its values. DISTINCT does not change it.
 type choice struct {
 	value    xsd.Value

@@ -43,7 +43,7 @@ func (n *band) sideState(c *wire.Codec, s *side) Roll[strand] {
 	return groups
 }
 
-// State spells out the left row of each sample unless the input still stores it, or an earlier sample has it.
+// State finds the left row of each sample among the stored ones, which it leaves only as the sample is emitted.
 func (r *resample) State(c *wire.Codec) {
 	groups, lefts := r.state(c), map[int64]*stored{}
 	for _, item := range r.sides[left].index.all.Items() {
@@ -52,17 +52,14 @@ func (r *resample) State(c *wire.Codec) {
 	wire.Int(c, &r.reached)
 	open := r.open.sorted()
 	wire.Pointers(c, &open, func(c *wire.Codec, s *sample) {
-		if c.Reading() {
-			s.left = &stored{}
+		var number int64
+		if !c.Reading() {
+			number = s.left.number
 		}
-		if wire.Int(c, &s.left.number); lefts[s.left.number] == nil {
-			lefts[s.left.number] = s.left
-			wire.Exact(c, &s.left.at)
-			wire.ExactRow(c, &s.left.Row)
-		}
+		wire.Int(c, &number)
 		groups.Refer(c, &s.group)
-		if foldState(c, &s.fold, r.fold, &s.stamp); c.Reading() && c.Require(r.axis.settled) {
-			s.left = lefts[s.left.number]
+		if foldState(c, &s.fold, r.fold, &s.stamp); c.Reading() && c.Require(r.axis.settled && lefts[number] != nil) {
+			s.left = lefts[number]
 			r.enrol(s)
 			r.ages.set(&s.age, s.stamp.Time)
 		}

@@ -10,6 +10,8 @@ import (
 type Sizes struct {
 	// Text is the text of a row, all of which any value taken from it may keep in memory. Row includes that.
 	Row, Text int64
+	// Kept is the text that each of [Box.Held] keeps in memory by way of an aggregate or a lag.
+	Kept int64
 	// Fold is the aggregates of one window, less the values that they keep.
 	Fold int64
 }
@@ -45,7 +47,7 @@ func (a *Arrow) Sizes() Sizes {
 
 // Bytes estimates the memory that the box holds, in constant time.
 func (b *Box) Bytes(sizes Sizes) int64 {
-	total := b.Held * (ValueBytes + sizes.Text/2) // some keep the text of a row, and some do not
+	total := b.Held * (ValueBytes + sizes.Kept)
 	for _, p := range b.parts {
 		total += p.Bytes(sizes)
 	}

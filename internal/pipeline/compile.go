@@ -44,9 +44,11 @@ type Node struct {
 	// Doubts are what is legal in the box, but may not be meant.
 	Doubts []*diag.Error
 
-	base       string
-	contexts   []*expr.Context
+	base     string
+	contexts []*expr.Context
+	// These are for [Node.Bytes].
 	aggregates int
+	keepsText  bool
 	// The watches from the one numbered compiled on have been added while the box ran.
 	watches  []*watch
 	compiled int

@@ -20,6 +20,7 @@ func (s *scope) tallies(written sparql.Summary, base *scope) (temporal.Aggregate
 	all := temporal.Aggregates{Arguments: sum.arguments, Results: sum.results}
 	all.Columns = func(slide bool) (columns []aggregate.Column) {
 		for _, a := range written.Aggregates {
+			s.keepsText = s.keepsText || aggregate.Keeps(a, slide) && s.hasText(a.Arg)
 			columns = append(columns, aggregate.NewColumn(a, slide))
 		}
 		return columns
@@ -94,6 +95,7 @@ func (s *scope) compute(b *sparql.Compute) {
 		lag := temporal.Lag{Rows: r.Rows}
 		if r.Arg != nil {
 			watched := s.argument(sparql.Aggregate{Name: r.Name})
+			s.keepsText = s.keepsText || s.hasText(r.Arg)
 			lag.Value = watched.through(s.value(r.Arg))
 			base.warmUp(func() *xsd.Value { return &lagged[i] }, &watched.valued)
 		}

@@ -1,8 +1,11 @@
 package pipeline
 
 import (
+	"slices"
+
 	"github.com/rdfstream/rsp/internal/aggregate"
 	"github.com/rdfstream/rsp/internal/box"
+	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/wire"
 )
@@ -31,7 +34,16 @@ func (n *Node) Bytes() int64 {
 		of := in.Sizes()
 		sizes.Row, sizes.Text = max(sizes.Row, of.Row), max(sizes.Text, of.Text)
 	}
+	if n.keepsText {
+		sizes.Kept = sizes.Text
+	}
 	return n.Box.Bytes(sizes)
+}
+
+// hasText reports whether an expression's value may keep text in memory: its own, or that of the record which it is part of.
+func (s *scope) hasText(e sparql.Expr) bool {
+	call, computed := e.(*sparql.Call)
+	return !computed || !slices.Contains([]string{"+", "-", "*", "/"}, call.Name) && !s.in.isNumber(e)
 }
 
 // State saves or restores a flow that is no output of a [Node].
@@ -89,4 +101,3 @@ func (l *Lookup) Bytes(box.Sizes) int64 {
 	}
 	return int64(each * len(l.solutions.table))
 }
-

@@ -92,6 +92,7 @@ func (s *scope) summary(written sparql.Summary, base *scope) *summary {
 		if a.Name == "STDDEV" || a.Name == "VARIANCE" {
 			base.warmUp(func() *xsd.Value { return &sum.results[i] }, &watched[i].valued)
 		}
+		s.keepsText = s.keepsText || aggregate.Keeps(a, false) && s.hasText(a.Arg)
 		var empty *watch
 		if a.Name == "AVG" {
 			empty = s.watch(a.Pos, "AVG had no values in some window, and SPARQL defines that average as 0", "to get no row instead, put FILTER (BOUND(…)) before the box")

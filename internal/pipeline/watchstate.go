@@ -15,7 +15,7 @@ func (n *Node) watchState(c *wire.Codec) {
 		if c.Reading() {
 			w.warning, w.failed, n.watches = n.errorAt(n.Pos, "", ""), true, append(n.watches, w)
 		}
-		wire.Ints(c, &w.warning.Pos.Line, &w.warning.Pos.Column)
+		wire.Ints(c, &w.warning.Line, &w.warning.Column)
 		wire.Name(c, &w.warning.Cause)
 		wire.Name(c, &w.warning.Remedy)
 	})

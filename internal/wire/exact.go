@@ -13,7 +13,7 @@ import (
 const (
 	asTerm = iota
 	asWord
-	asDouble
+	asFloating
 	asDigest
 )
 
@@ -27,8 +27,8 @@ func Exact(c *Codec, v *xsd.Value) {
 		form = asTerm
 	case isWord:
 		form = asWord
-	case kind == term.Double:
-		form = asDouble
+	case kind == term.Float || kind == term.Double:
+		form = asFloating
 	}
 	switch Int(c, &form); form {
 	case asTerm:
@@ -39,10 +39,11 @@ func Exact(c *Codec, v *xsd.Value) {
 		if Int(c, &places); c.reading && c.Require((kind == term.Integer || kind == term.Decimal) && units != math.MinInt64 && 0 <= places && places <= 18) {
 			*v = xsd.FromWord(kind, units, places)
 		}
-	case asDouble:
+	case asFloating:
 		f := v.Float64()
-		if c.Float(&f); c.reading {
-			*v = xsd.Double(f)
+		Int(c, &kind)
+		if c.Float(&f); c.reading && c.Require(kind == term.Float || kind == term.Double) {
+			*v = xsd.Cast(xsd.Double(f), kind)
 		}
 	default:
 		text := v.Digest()
