@@ -4,6 +4,7 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -41,8 +42,8 @@ type SourceOptions struct {
 	Name string
 	// Resume is the Cursor of the last batch that was stored.
 	Resume []byte
-	// TimeOf gives a message's event time, by which the partitions of a Kafka topic are merged. Where it gives
-	// none, the broker's time counts. It is called within Receive, and only if there are several partitions.
+	// TimeOf gives a message's event time, by which the partitions of a Kafka topic are merged. Until it has given
+	// one, the broker's time counts. It is called within Receive, and only if there are several partitions.
 	TimeOf func(Message) (timestamp.Instant, bool)
 	// Idle is how long a partition that has been read to its end may hold the others back. The default is a second.
 	Idle time.Duration
@@ -71,10 +72,39 @@ type Sink interface {
 // OpenSource connects once, and fails if it cannot. The context bounds only the opening.
 // Its errors, and the source's, are [*diag.Error]s whose File is the endpoint.
 func OpenSource(ctx context.Context, e Endpoint, o SourceOptions) (Source, error) {
-	return nil, e.CheckSource()
+	return open(ctx, e, reading, o.Log, func(ctx context.Context, t *target) (Source, error) { return t.scheme.source(ctx, t, o) })
 }
 
-// OpenSink is like [OpenSource].
+// OpenSink is like [OpenSource], but an HTTP server is first tried by Send.
 func OpenSink(ctx context.Context, e Endpoint, o SinkOptions) (Sink, error) {
-	return nil, e.CheckSink()
+	return open(ctx, e, writing, o.Log, func(ctx context.Context, t *target) (Sink, error) { return t.scheme.sink(ctx, t) })
 }
+
+func open[T any](ctx context.Context, e Endpoint, r role, log *slog.Logger, connect func(context.Context, *target) (T, error)) (opened T, err error) {
+	t, err := e.parse(r)
+	if err != nil {
+		return opened, err
+	}
+	if t.log = log; log == nil {
+		t.log = slog.New(slog.DiscardHandler)
+	}
+	if err = t.loadSecrets(); err == nil {
+		opened, err = connect(ctx, t)
+	}
+	if err != nil {
+		var none T
+		return none, cmp.Or(ctx.Err(), t.explain(err))
+	}
+	return opened, nil
+}
+
+const (
+	// maxMessage bounds a payload. A larger one is left out, with an error in the log.
+	maxMessage = 16 << 20
+	batchBytes = 1 << 20
+	// patience is how long the other side has to answer.
+	patience = 10 * time.Second
+)
+
+// weight is about the memory that a message takes.
+func (m *Message) weight() int { return len(m.Payload) + 128 }

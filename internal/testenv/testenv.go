@@ -5,6 +5,7 @@ package testenv
 import (
 	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -12,7 +13,7 @@ import (
 	_ "pgregory.net/rapid" // defines the flags that Seed sets
 )
 
-// Required is the environment variable under which a test that lacks its data fails instead of skipping.
+// Required is the environment variable under which a test that lacks its data or a program fails instead of skipping.
 const Required = "RSP_TEST_ALL"
 
 // Shared returns a path below the folder "shared" that stands beside the repository.
@@ -37,4 +38,19 @@ func Seed() {
 			panic(err)
 		}
 	}
+}
+
+// Program returns the path of an installed program. It also looks where Debian puts daemons, which is not on every PATH.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	for _, candidate := range []string{name, "/usr/sbin/" + name, "/usr/local/sbin/" + name} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	if os.Getenv(Required) != "" {
+		t.Fatalf("%s is set, but %s is not installed", Required, name)
+	}
+	t.Skipf("needs the program %s", name)
+	return ""
 }

@@ -1,0 +1,121 @@
+package connector
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+)
+
+type httpSource struct {
+	*pump
+	client *http.Client
+	// place has the ID of the last event, if the answer is server-sent events.
+	place cursor
+	// pause is how long to wait before asking again, and due whether an answer has ended since the last wait.
+	pause time.Duration
+	due   bool
+}
+
+func openHTTPSource(ctx context.Context, t *target, o SourceOptions) (Source, error) {
+	place, err := t.resume("sse", o.Resume)
+	if err != nil {
+		return nil, err
+	}
+	s := &httpSource{pump: newPump(t), client: t.httpClient(3 * patience), place: place, pause: time.Second}
+	return s.start(ctx, s.connect)
+}
+
+func (s *httpSource) connect(ctx context.Context) (link, error) {
+	if s.due {
+		if err := sleep(ctx, s.pause); err != nil {
+			return nil, err
+		}
+		s.due = false
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.address, nil)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	request.Header, request.Close = s.httpHeader(), true
+	request.Header.Set("Accept", "text/event-stream, application/x-ndjson;q=0.9, */*;q=0.1")
+	if request.Header.Set("Cache-Control", "no-cache"); s.place.ID != "" {
+		request.Header.Set("Last-Event-ID", s.place.ID)
+	}
+	response, err := s.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	l := &httpLink{s, response}
+	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNoContent {
+		defer l.close()
+		return nil, statusError(response)
+	}
+	return l, nil
+}
+
+type httpLink struct {
+	*httpSource
+	response *http.Response
+}
+
+func (l *httpLink) close() { _ = l.response.Body.Close() } // nothing was written
+
+// documentTypes are those whose lines mean nothing alone.
+var documentTypes = []string{"application/trig", "text/turtle", "application/n-quads", "application/n-triples", "application/ld+json", "text/csv", "text/tab-separated-values"}
+
+func (l *httpLink) drain(ctx context.Context) (err error) {
+	kind, sized, ends := mediaType(l.response), l.response.ContentLength >= 0, l.options["until"] != "never"
+	switch {
+	case l.response.StatusCode == http.StatusNoContent:
+		return io.EOF
+	case kind == "text/event-stream":
+		err, sized, ends = l.readEvents(ctx), false, l.options["until"] == "end"
+	case slices.Contains(documentTypes, kind) || kind == "application/json" && sized:
+		err = l.readDocument(ctx, kind)
+	default:
+		err = l.readLines(ctx, kind)
+	}
+	switch l.due = true; {
+	case err == nil && ends:
+		return io.EOF
+	case err == nil:
+		return errAgain
+	case sized && ends && ctx.Err() == nil && !isFinal(err):
+		return refusal("the answer was cut short, and asking again would repeat its start", "fetch it as a file")
+	default:
+		return broken(err)
+	}
+}
+
+func (l *httpLink) readDocument(ctx context.Context, kind string) error {
+	text, err := io.ReadAll(io.LimitReader(l.response.Body, maxMessage+1))
+	if err != nil {
+		return err
+	}
+	if len(text) > maxMessage {
+		return refusal(fmt.Sprintf("an answer in %s is one message, and this one passes the limit of %d MiB", kind, maxMessage>>20), "pipe it in, as with curl")
+	}
+	return l.put(ctx, Message{Topic: l.topic, ContentType: kind, Payload: text}, cursor{}, nil)
+}
+
+func (l *httpLink) readLines(ctx context.Context, kind string) error {
+	for lines := newLineReader(l.response.Body); ; {
+		line, err := lines.next()
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if len(bytes.TrimSpace(line)) > 0 && l.fits(len(line), "") {
+			if err := l.put(ctx, Message{Topic: l.topic, ContentType: kind, Payload: bytes.Clone(line)}, cursor{}, nil); err != nil {
+				return err
+			}
+		}
+		if err != nil {
+			return nil //nolint:nilerr // the answer is complete
+		}
+	}
+}

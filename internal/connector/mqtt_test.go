@@ -1,0 +1,56 @@
+package connector_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdfstream/rsp/internal/connector/brokertest"
+)
+
+func TestMQTTWildcardsAndSessions(t *testing.T) {
+	t.Parallel()
+	b := brokertest.Mosquitto(t, open)
+	r := read(t, b.URL("rooms/#"), options{Name: "n"})
+	publish(t, b.URL("halls/1"), "other")
+	publish(t, b.URL("rooms/1/air"), "a")
+	assert.Equal(t, "rooms/1/air", brokertest.Collect(t, r, 1)[0].Topic)
+	r.close()
+
+	r = read(t, b.URL("halls/+"), options{Name: "n"})
+	publish(t, b.URL("rooms/1/air"), "of the old subscription")
+	publish(t, b.URL("halls/1"), "b")
+	assert.Equal(t, []string{"b"}, r.next(1))
+}
+
+func TestMQTTSaysWhenTheSessionIsLost(t *testing.T) {
+	t.Parallel()
+	b := brokertest.Mosquitto(t, open, "persistence false")
+	r := read(t, b.URL("t"), options{})
+	publish(t, b.URL("t"), "a")
+	r.peek(1)
+	b.Restart()
+	r.awaitLog("working again")
+	assert.Contains(t, r.log(), "has forgotten this reader")
+	publish(t, b.URL("t"), "a") // which gets the packet ID of the first
+	assert.Equal(t, []string{"a"}, r.next(1))
+}
+
+func TestMQTTLimits(t *testing.T) {
+	t.Parallel()
+	rules := filepath.Join(t.TempDir(), "acl")
+	require.NoError(t, os.WriteFile(rules, []byte("topic readwrite t\n"), 0o600))
+	b := brokertest.Mosquitto(t, open, "acl_file "+rules, "max_packet_size 20000000")
+	ctx := brokertest.Context(t)
+	assert.ErrorContains(t, write(t, b.URL("u")).Send(ctx, brokertest.Messages("a")), "the broker refuses a message")
+	assert.ErrorContains(t, write(t, b.URL("t")).Send(ctx, []message{{Payload: make([]byte, 20e6)}}), "does not fit")
+
+	r := read(t, b.URL("t"), options{})
+	publish(t, b.URL("t"), strings.Repeat("x", 16<<20+1), "a")
+	assert.Equal(t, []string{"a"}, r.next(1))
+	assert.Contains(t, r.log(), "passes the limit of 16 MiB")
+}
