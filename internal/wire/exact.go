@@ -56,15 +56,7 @@ func Exact(c *Codec, v *xsd.Value) {
 }
 
 // ExactRow is [Row] with [Exact] cells.
-func ExactRow(c *Codec, r *row.Row) {
-	if Shape(c, &r.Shape); c.reading {
-		r.Cells = make([]xsd.Value, len(r.Shape.Names()))
-	}
-	for i := range r.Cells {
-		Exact(c, &r.Cells[i])
-	}
-	Stamp(c, &r.Stamp)
-}
+func ExactRow(c *Codec, r *row.Row) { rowOf(c, r, Exact) }
 
 // Name is [Text] for a string that is kept for long, and so must not keep all the data in memory.
 func Name[T ~string](c *Codec, text *T) {

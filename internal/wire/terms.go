@@ -70,12 +70,14 @@ func Stamp(c *Codec, s *row.Stamp) {
 }
 
 // Row handles a row.
-func Row(c *Codec, r *row.Row) {
+func Row(c *Codec, r *row.Row) { rowOf(c, r, Value) }
+
+func rowOf(c *Codec, r *row.Row, cell func(*Codec, *xsd.Value)) {
 	if Shape(c, &r.Shape); c.reading {
 		r.Cells = make([]xsd.Value, len(r.Shape.Names()))
 	}
 	for i := range r.Cells {
-		Value(c, &r.Cells[i])
+		cell(c, &r.Cells[i])
 	}
 	Stamp(c, &r.Stamp)
 }
