@@ -45,7 +45,7 @@ func TestReaderInAnotherProgramGetsWhatItWouldInTheSame(t *testing.T) {
 	total := 0
 	forAll(t, 150, func(g *generator) error {
 		const match = "FROM :s0 MATCH { ?a :v ?x } "
-		producer := oneOf(g, register(g.operator(), "d", g.construction(g.from("s0", "s1"), place{}, true)),
+		producer := oneOf(g, register(g.operator(), "d", g.construction(g.from("s0", "s1"), place{})),
 			match+"|> WINDOW [RANGE 2s STEP 2s] (COUNT(*) AS ?n) |> CONSTRUCT { :n0 :v ?n } |> INTO :d")
 		reader := oneOf(g, contentsQuery(g.from("d")), "FROM :d MATCH { ?a :v ?x } |> WINDOW [RANGE 4s STEP 2s] (COUNT(*) AS ?m)")
 		if g.percent(40) {

@@ -145,7 +145,7 @@ func (st *stage) state(c *wire.Codec) {
 }
 
 func (h *heartbeat) state(c *wire.Codec) {
-	h.Arrow.State(c)
+	h.State(c)
 	c.Bool(&h.started)
 	wire.Int(c, &h.next)
 }

@@ -74,13 +74,13 @@ func (d *driver) start() error {
 		}
 	}
 	for _, in := range d.Inputs {
-		refuse := func(_ row.Row, reason *diag.Error) error {
+		in.Malformed = func(_ row.Row, reason *diag.Error) error {
 			d.logf("refused: %v", reason)
 			return nil
 		}
-		in.Policy, in.LateRecord, in.Malformed = d.policy, refuse, refuse
+		in.Policy, in.LateRecord = d.policy, in.Malformed
 		in.Arrival = d.options.Stepped != nil // it reads another program
-		in.Late = func(_ *framing.Element, reason *diag.Error) error { return refuse(row.Row{}, reason) }
+		in.Late = func(_ *framing.Element, reason *diag.Error) error { return in.Malformed(row.Row{}, reason) }
 		in.Warn = func(warning *diag.Error) { d.logf("warning: %v", warning) }
 	}
 	for _, q := range d.static {

@@ -71,7 +71,7 @@ func (g *generator) query(from string) string {
 	case n < 15 || g.portable:
 		return g.selection(from, at).text
 	case n < 18:
-		return g.construction(from, at, true)
+		return g.construction(from, at)
 	case n < 19:
 		return "ASK " + from + g.group(at).text
 	default:
@@ -79,10 +79,10 @@ func (g *generator) query(from string) string {
 	}
 }
 
-func (g *generator) construction(from string, at place, blanks bool) string {
+func (g *generator) construction(from string, at place) string {
 	body := g.group(at)
 	template := fmt.Sprintf("%s :p %s . %s :v %s . :n0 :q %s", g.resourceIn(body.vars), g.resourceIn(body.vars), g.resourceIn(body.vars), g.number(body.vars, 0), g.variable(body.vars))
-	if blanks && g.percent(40) {
+	if g.percent(40) {
 		template += " . [] a :C ; :u " + g.variable(body.vars)
 	}
 	return "CONSTRUCT { " + template + " } " + from + body.text + g.modifiers(body.vars, body.vars, at)

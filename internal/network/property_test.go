@@ -90,7 +90,7 @@ func (g *generator) chain() []string {
 	var statements []string
 	for i := range 1 + g.IntN(2) {
 		name := fmt.Sprint("d", i)
-		statements = append(statements, register(g.operator(), name, g.construction(g.from(streams...), place{}, true)))
+		statements = append(statements, register(g.operator(), name, g.construction(g.from(streams...), place{})))
 		streams = append(streams, name, name, name)
 	}
 	from := g.from(streams...)
@@ -129,7 +129,7 @@ func TestInterleavingAndHeartbeatsChangeNothing(t *testing.T) {
 func TestDerivedStreamIsLikeAnInput(t *testing.T) {
 	t.Parallel()
 	forAll(t, 300, func(g *generator) error {
-		producer := register(g.operator(), "d", g.construction(g.from("s0", "s1"), place{}, true))
+		producer := register(g.operator(), "d", g.construction(g.from("s0", "s1"), place{}))
 		reader, inputs := contentsQuery(g.from("d")), g.inputs()
 		last := inputs[0][len(inputs[0])-2]
 		inputs[0] = slices.Insert(inputs[0], len(inputs[0])-1, advanced("s0", last.time+g.IntN(9)))
