@@ -482,3 +482,23 @@ func BenchmarkCheckpoint(b *testing.B) {
 		}
 	})
 }
+
+func TestAnswerThatWasGivenOutlivesItsStaticData(t *testing.T) {
+	for _, form := range []string{"SELECT DSTREAM ?a ?y", "CONSTRUCT DSTREAM { ?a :v ?y }"} {
+		for _, restarts := range []bool{false, true} {
+			d := started(t, form+" FROM NAMED WINDOW :w ON :s [NOW] { ?a :v ?x BIND (?x + 1 AS ?y) }", network.Options{})
+			d.add("", triples("old v 41"))
+			d.play(t, pushed("s", 1, ""), advanced("s", 2))
+			d.replace("", nil)
+			d.churn()
+			if d.add("", triples("new v 7, newer v 8")); restarts {
+				saved := d.Save()
+				require.NoError(t, d.start())
+				require.NoError(t, d.Restore(saved))
+			}
+			d.play(t, pushed("s", 2, ""), advanced("s", 3))
+			require.Len(t, d.log, 1, form)
+			assert.Regexp(t, `/old>.*42`, d.log[0], form)
+		}
+	}
+}

@@ -44,7 +44,7 @@ func find[T any](n *Network, name, verb string, items []*T, iriOf func(*T) strin
 			continue
 		case iri == name || iri == Expand(name, n.program.Prefixes):
 			return item, nil
-		case lastSegment(iri) == name:
+		case LastSegment(iri) == name:
 			found, near = item, append(near, n.Prefixes.IRI(iri))
 		}
 		all = append(all, n.Prefixes.IRI(iri))
@@ -61,15 +61,16 @@ func find[T any](n *Network, name, verb string, items []*T, iriOf func(*T) strin
 	}
 }
 
-func lastSegment(iri string) string {
+// LastSegment returns what follows the last slash, hash or colon of an IRI.
+func LastSegment(iri string) string {
 	iri = strings.TrimRight(iri, "/#")
 	return iri[strings.LastIndexAny(iri, "/#:")+1:]
 }
 
 // ShortName returns the shortest name by which [Network.FindInput] finds the input.
 func (in *Input) ShortName() string {
-	if found, _ := in.network.FindInput(lastSegment(in.Stream)); found == in {
-		return lastSegment(in.Stream)
+	if found, _ := in.network.FindInput(LastSegment(in.Stream)); found == in {
+		return LastSegment(in.Stream)
 	}
 	return in.Stream
 }
