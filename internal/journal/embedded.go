@@ -97,7 +97,9 @@ func checkFormat(dir string) (fresh bool, err error) {
 		return false, unknownFormat(dir, found)
 	}
 	entries, _ := os.ReadDir(dir) // there may be no directory yet
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !slices.Contains([]string{formatFile, lockFile, "lost+found"}, e.Name()) }) {
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return !slices.Contains([]string{formatFile, lockFile, "lost+found"}, e.Name())
+	}) {
 		return false, &diag.Error{File: dir, Cause: "this directory has other files, and no " + formatFile + " file of rsp", Remedy: "give --dir an empty or a new directory"}
 	}
 	return true, nil

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -72,6 +73,9 @@ func (s *Store) open(ctx context.Context, o Options) (err error) {
 		options = append(options, nats.InProcessServer(s.embedded.server))
 	}
 	if s.conn, err = nats.Connect(o.URL, options...); err != nil {
+		if malformed, ok := errors.AsType[*url.Error](err); ok { // which quotes the URL, and so its password
+			err = errors.New("its URL does not " + malformed.Op)
+		}
 		return &diag.Error{Cause: "cannot connect to NATS: " + err.Error(), Remedy: "check the address and the credentials, and that the server is running"}
 	}
 	if s.js, err = jetstream.New(s.conn); err != nil {

@@ -198,13 +198,36 @@ func (in *Input) update(track int) error {
 }
 
 // Advance promises that no element before t will come, and makes the evaluations that this completes.
-func (in *Input) Advance(t timestamp.Instant) (err error) {
+func (in *Input) Advance(t timestamp.Instant) error {
+	return in.advance(func(int) timestamp.Instant { return t })
+}
+
+// Idle is [Input.Advance] for a stream that has been silent for a while. Records that the
+// program times in a way of its own advance to the newest such time plus the silence instead.
+func (in *Input) Idle(t timestamp.Instant, silence time.Duration) error {
+	return in.advance(func(track int) timestamp.Instant {
+		if in.Records != nil && in.timers[track].Text != "" {
+			return in.sequence(track).Newest().Add(silence - in.Policy.Lateness)
+		}
+		return t
+	})
+}
+
+// SetPolicy changes the policy for what is pushed from now on. No frontier goes back.
+func (in *Input) SetPolicy(policy order.Policy) {
+	in.Policy = policy
+	for _, s := range in.sequences {
+		s.SetPolicy(policy)
+	}
+}
+
+func (in *Input) advance(to func(track int) timestamp.Instant) (err error) {
 	defer in.network.catch(&err)
 	if in.network.err != nil {
 		return in.network.err
 	}
 	for track := range in.units {
-		in.sequence(track).Advance(t)
+		in.sequence(track).Advance(to(track))
 		if err := in.update(track); err != nil {
 			return err
 		}

@@ -45,7 +45,9 @@ type Options struct {
 
 // A Result is what one evaluation emitted. It is valid only during the call that passes it, but its terms may be kept.
 type Result struct {
-	Time    timestamp.Instant
+	Time timestamp.Instant
+	// Unit is what the times of its inputs count, if all are integers of one unit.
+	Unit    time.Duration
 	Partial bool
 	// Table is set for SELECT and ASK, and Element for CONSTRUCT and DESCRIBE.
 	Table   *results.Table

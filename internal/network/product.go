@@ -157,7 +157,7 @@ func (p *rowPrinter) Push(r row.Row) error {
 		}
 	}
 	p.product.Emitted++
-	p.result = Result{Time: r.Time, Partial: r.Partial, Table: t}
+	p.result = Result{Time: r.Time, Unit: r.Unit, Partial: r.Partial, Table: t}
 	return p.product.Output(&p.result)
 }
 

@@ -167,7 +167,7 @@ func (f *elementFan) emit(e *syntax.Element, of row.Stamp) error {
 		if p.Emitted += len(e.Graph); p.derived != nil {
 			p.derived.Append(of.Time, e)
 		}
-		if err := p.send(&Result{Time: of.Time, Partial: of.Partial, Element: e}); err != nil {
+		if err := p.send(&Result{Time: of.Time, Unit: of.Unit, Partial: of.Partial, Element: e}); err != nil {
 			return err
 		}
 	}

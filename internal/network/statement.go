@@ -101,12 +101,12 @@ func (s *Statement) emit(rows *store.Rows, at slide.Evaluation) error {
 		return nil
 	}
 	result := s.result(rows, at)
-	if s.Graphs() {
+	if result.Unit = s.network.unitOf(s.origins); s.Graphs() {
 		name := term.Make(term.Blank, s.scope+"e"+strconv.Itoa(s.Evaluations))
 		stamp := term.Triple{Subject: name, Predicate: term.GeneratedAtTime, Object: term.Make(term.DateTime, at.Time.String())}
 		s.element.Name, s.element.About = name, append(s.element.About[:0], stamp)
 	} else {
-		s.table.Time, s.table.Partial = framing.Format(at.Time, s.network.unitOf(s.origins)), at.Partial
+		s.table.Time, s.table.Partial = framing.Format(at.Time, result.Unit), at.Partial
 	}
 	if s.derived != nil {
 		s.derived.Append(at.Time, &s.element)

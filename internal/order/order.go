@@ -74,6 +74,9 @@ func (s *Sequence) Reached() timestamp.Instant { return s.reached }
 // Newest returns the latest beginning accepted, or [timestamp.Min].
 func (s *Sequence) Newest() timestamp.Instant { return s.newest }
 
+// SetPolicy changes the policy for what comes from now on.
+func (s *Sequence) SetPolicy(policy Policy) { s.policy, s.order, s.checker = policy, nil, nil }
+
 // bind picks the order, once the predicate is known.
 func (s *Sequence) bind(predicate term.Key) {
 	s.predicate = term.Key(strings.Clone(string(predicate)))

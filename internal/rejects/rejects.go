@@ -8,20 +8,17 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld"
+	"github.com/rdfstream/rsp/internal/syntax/records"
 	"github.com/rdfstream/rsp/internal/syntax/write"
 	"github.com/rdfstream/rsp/timestamp"
 )
@@ -104,38 +101,15 @@ func (f *File) Text(reason *diag.Error, text []byte) error {
 func (f *File) remark(reason *diag.Error, text []byte) {
 	why := (&diag.Error{File: reason.File, Pos: reason.Pos, Cause: reason.Cause}).Error()
 	if f.syntax == JSONLines {
-		f.record.WriteString(`{"@context":{"reason":null,"text":null},"reason":` + quote(why) + `,"text":` + quote(string(text)) + "}\n")
+		f.record.WriteString(`{"@context":{"reason":null,"text":null},"reason":` + records.Quote(why) + `,"text":` + records.Quote(string(text)) + "}\n")
 		return
 	}
 	for line := range strings.FieldsFuncSeq(why+"\n"+string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = "# " + escapeInvalid(line); f.syntax == CSV {
-			line = quoteCell(line)
+		if line = "# " + records.EscapeInvalid(line); f.syntax == CSV {
+			line = records.QuoteCell(line)
 		}
 		f.record.WriteString(line + "\n")
 	}
-}
-
-func quote(text string) string {
-	quoted, _ := jsontext.AppendQuote(nil, escapeInvalid(text)) // it refuses only invalid UTF-8
-	return string(quoted)
-}
-
-// escapeInvalid writes each byte that is not UTF-8 as \xNN.
-func escapeInvalid(text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
-	var b strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if r == utf8.RuneError && size == 1 {
-			fmt.Fprintf(&b, `\x%02X`, text[0])
-		} else {
-			b.WriteRune(r)
-		}
-		text = text[size:]
-	}
-	return b.String()
 }
 
 func (f *File) commit(t timestamp.Instant, cells int) error {
@@ -172,7 +146,7 @@ func (f *File) replaceSorted(mode os.FileMode) error {
 	}
 	slices.SortStableFunc(f.index, func(a, b entry) int { return cmp.Compare(a.time, b.time) })
 	f.out.Reset(sorted)
-	_, err = f.out.WriteString(f.table.header())
+	_, err = f.out.WriteString(f.table.Header())
 	for _, e := range f.index {
 		if err == nil {
 			err = f.copyRecord(e)
@@ -188,7 +162,7 @@ func (f *File) replaceSorted(mode os.FileMode) error {
 func (f *File) copyRecord(e entry) error {
 	end := "\n"
 	if e.cells > 0 {
-		end = strings.Repeat(",", len(f.table.names)-e.cells) + end
+		end = strings.Repeat(",", f.table.Width()-e.cells) + end
 	}
 	if _, err := io.CopyN(f.out, io.NewSectionReader(f.file, e.offset, e.size), e.size-1); err != nil {
 		return err

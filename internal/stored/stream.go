@@ -36,6 +36,8 @@ type Stream struct {
 	Promised, Arrival, Latest timestamp.Instant
 	// Unit is what the followed timestamp counts, if it is an integer.
 	Unit time.Duration
+	// Silence is how long it had been idle at the latest heartbeat that came of that, and 0 after a post.
+	Silence time.Duration
 	// These count since the stream began.
 	Accepted, Triples, Rejected int64
 	// Keys are the idempotency keys that the stream's log of keys may lack.
@@ -66,7 +68,7 @@ func (s *Stream) Code(c *wire.Codec) {
 		wire.List(c, &l.Maxima, interval)
 	})
 	ints(c, &s.Promised, &s.Arrival, &s.Latest)
-	wire.Int(c, &s.Unit)
+	ints(c, &s.Unit, &s.Silence)
 	ints(c, &s.Accepted, &s.Triples, &s.Rejected)
 	Keys(c, &s.Keys)
 	wire.Map(c, &s.Cursors, wire.Text)

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -93,6 +94,29 @@ func (f Format) Override(name string) (Format, error) {
 func (f Format) String() string {
 	return strings.TrimSuffix(syntaxes[f.syntax].names[0]+"."+f.compression, ".")
 }
+
+// mediaTypes lists the names of syntaxes with their types. The first for a name is the one to send.
+var mediaTypes = [][2]string{
+	{"trig", "application/trig"}, {"turtle", "text/turtle"}, {"nquads", "application/n-quads"}, {"ntriples", "application/n-triples"},
+	{"jsonld", "application/ld+json"}, {"json", "application/json"}, {"jsonl", "application/x-ndjson"}, {"csv", "text/csv"}, {"tsv", "text/tab-separated-values"},
+	{"trig", "application/x-trig"}, {"turtle", "application/x-turtle"}, {"nquads", "text/x-nquads"},
+	{"jsonl", "application/jsonl"}, {"jsonl", "application/ndjson"}, {"jsonl", "application/x-jsonlines"}, {"ndjsonld", "application/x-ld+ndjson"},
+}
+
+// NameOfType returns the name of the syntax that a Content-Type stands for, or "".
+func NameOfType(contentType string) string {
+	kind, _, _ := strings.Cut(contentType, ";")
+	if at := slices.IndexFunc(mediaTypes, func(m [2]string) bool { return strings.EqualFold(m[1], strings.TrimSpace(kind)) }); at >= 0 {
+		return mediaTypes[at][0]
+	}
+	return ""
+}
+
+// jsonStart tells JSON from TriG, whose braces and brackets are never followed by a string.
+var jsonStart = regexp.MustCompile(`^(\x{FEFF})?[\s\[]*\{\s*"`)
+
+// LooksLikeJSON reports whether a message or a body that has no type is JSON, and not TriG.
+func LooksLikeJSON(text []byte) bool { return jsonStart.Match(text) }
 
 // HasRDF reports whether [Format.Read] can read the format.
 func (f Format) HasRDF() bool { return syntaxes[f.syntax].read != nil }

@@ -1,0 +1,95 @@
+package intake
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/pipeline"
+	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/internal/sparql"
+	"github.com/rdfstream/rsp/internal/syntax/read"
+	"github.com/rdfstream/rsp/internal/syntax/records"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/internal/xsd"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+func (r Reader) records(p *Post, doc Document, format read.Format) error {
+	options := records.Options{File: doc.File, Stored: true, Zone: r.Rules.Zone, Warn: p.warn, Skip: r.syntax(p, doc).Skip}
+	stamp := func(record *row.Row) *diag.Error {
+		record.Time = r.Arrival
+		return nil
+	}
+	if len(p.Timing) > 0 && isKey(p.Timing[0]) {
+		var err error
+		if stamp, err = r.stamper(p, p.Timing[0][1:], &options); err != nil {
+			return err
+		}
+	}
+	return format.ReadRecords(bytes.NewReader(doc.Data), options, func(record row.Row) error {
+		const cellSize = 32
+		if p.size += cellSize * (1 + len(record.Cells)); p.size > r.Limit {
+			return TooLarge(doc.File, r.Limit)
+		}
+		if reason := stamp(&record); reason != nil {
+			if reason.File, reason.Pos = doc.File, record.Pos(); options.Skip == nil {
+				return reason
+			}
+			p.reject(reason, string(records.AppendJSON(nil, record)))
+			return nil
+		}
+		if len(p.Timing) == 0 {
+			p.Timing = []string{Arrival}
+		}
+		p.Records, p.files = append(p.Records, p.fromBroker(record, doc)), append(p.files, doc.File)
+		return nil
+	})
+}
+
+// stamper returns what times a record by a key.
+func (r Reader) stamper(p *Post, key string, options *records.Options) (func(*row.Row) *diag.Error, error) {
+	seen := &pipeline.Records{}
+	options.Named, options.Keep = []string{key}, func(variable string) bool {
+		seen.Saw(variable)
+		return true
+	}
+	timer, err := new(pipeline.Compiler).Timer(&sparql.From{Timestamp: &sparql.Variable{Name: key}}, "", seen)
+	parser := timestamp.Parser{Zone: r.Rules.Zone, Unit: cmp.Or(r.Rules.Unit, time.Millisecond)}
+	return func(record *row.Row) *diag.Error {
+		reading, reason := timer.Read(*record, parser)
+		if record.Time = reading.End; reading.Integer {
+			record.Unit = parser.Unit
+		}
+		if reading.Integer && r.Rules.Unit == 0 && framing.LooksLikeSeconds(record.Time) {
+			p.warn(&diag.Error{File: options.File, Pos: record.Pos(), Cause: "the time is read as milliseconds, but looks like seconds", Remedy: "if it is, pass --time-unit s"})
+		}
+		return reason
+	}, err
+}
+
+// fromBroker adds a message's topic and key to its record.
+func (p *Post) fromBroker(record row.Row, doc Document) row.Row {
+	if !doc.Message {
+		return record
+	}
+	names := append(slices.Clip(record.Shape.Names()), pipeline.Topic, pipeline.Key)
+	if record.Shape = nil; len(p.Records) > 0 {
+		record.Shape = p.Records[len(p.Records)-1].Shape
+	}
+	if !slices.Equal(record.Shape.Names(), names) {
+		record.Shape = row.NewShape(names...)
+	}
+	record.Cells = slices.Clip(record.Cells)
+	for _, text := range []string{doc.Topic, doc.Key} {
+		var cell xsd.Value
+		if text != "" {
+			cell = xsd.Parse(term.Make(term.String, text))
+		}
+		record.Cells = append(record.Cells, cell)
+	}
+	return record
+}

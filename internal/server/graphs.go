@@ -1,0 +1,108 @@
+package server
+
+import (
+	"bufio"
+	"io"
+	"net/http"
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/intake"
+	"github.com/rdfstream/rsp/internal/iri"
+	"github.com/rdfstream/rsp/internal/service"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/jsonld"
+	"github.com/rdfstream/rsp/internal/syntax/write"
+	"github.com/rdfstream/rsp/internal/term"
+)
+
+// target returns the graph that a request of the Graph Store Protocol is about.
+func target(r *http.Request) (service.Edit, error) {
+	values := r.URL.Query()
+	switch name := values.Get("graph"); {
+	case values.Has("graph") && values.Has("default"):
+		return service.Edit{}, fail(http.StatusBadRequest, "both a named graph and the default graph are given", "give one")
+	case values.Has("graph") && (!iri.IsAbsolute(name) || service.CheckName(name) != nil):
+		return service.Edit{}, fail(http.StatusBadRequest, diag.Quote(name)+" is not an absolute IRI", "write ?graph= with a percent-encoded IRI, or ?default")
+	case values.Has("graph"):
+		return service.Edit{Graph: term.Make(term.IRI, name)}, nil
+	default:
+		return service.Edit{All: !values.Has("default")}, nil
+	}
+}
+
+func noGraph(name term.Key) error {
+	return fail(http.StatusNotFound, "there is no graph "+name.String(), "see GET /graphs for all the static data")
+}
+
+func (s *Server) editGraph(w http.ResponseWriter, r *http.Request) error {
+	edit, err := target(r)
+	if err != nil {
+		return err
+	}
+	if edit.Replace = r.Method != http.MethodPost; r.Method == http.MethodDelete {
+		existed, _, err := s.service.Edit(edit)
+		if err == nil && !existed {
+			err = noGraph(edit.Graph)
+		}
+		return done(w, err)
+	}
+	format, err := syntaxOf(r)
+	if err != nil {
+		return err
+	}
+	return s.withBody(w, r, s.MaxBody, func(body []byte) error {
+		edit.Document = &intake.Document{File: bodyName, Data: body, Format: format}
+		existed, warnings, err := s.service.Edit(edit)
+		if err != nil || existed && len(warnings) == 0 {
+			return done(w, err)
+		}
+		return send(w, statusAfter(!existed), object{"warnings": reasonsOf(warnings[:min(len(warnings), maxReasons)])})
+	})
+}
+
+func (s *Server) getGraph(w http.ResponseWriter, r *http.Request) error {
+	about, err := target(r)
+	if err != nil {
+		return err
+	}
+	data, offers := s.service.Static(), graphOffers
+	triples, exists := data[about.Graph]
+	graphs := []syntax.Element{{Graph: triples}}
+	if !exists && about.Graph != "" {
+		return noGraph(about.Graph)
+	}
+	for _, name := range data.Names() {
+		if about.All && name != "" {
+			graphs, offers = append(graphs, syntax.Element{Name: name, Graph: data[name]}), datasetOffers
+		}
+	}
+	name, err := negotiate(w, r, offers)
+	if err != nil || r.Method == http.MethodHead {
+		return err
+	}
+	return writeGraphs(patientWriter{w}, name, graphs, nil)
+}
+
+// writeGraphs writes one document. The graph with no name is the default graph.
+func writeGraphs(w io.Writer, syntaxName string, graphs []syntax.Element, prefixes map[string]string) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	writer, punctuation := write.NewTriG(out, term.WithWellKnown(prefixes)), [...]string{"", "", ""}
+	switch syntaxName {
+	case "nquads", "ntriples":
+		writer = write.NewNQuads(out)
+	case "jsonld":
+		writer, punctuation = jsonld.NewItemWriter(out), [...]string{"[", ",", "]\n"}
+	}
+	_, _ = out.WriteString(punctuation[0]) // Flush reports a failure
+	for i, graph := range slices.DeleteFunc(graphs, func(g syntax.Element) bool { return g.Name == "" && len(g.Graph) == 0 }) {
+		if i > 0 {
+			_, _ = out.WriteString(punctuation[1])
+		}
+		if err := writer.WriteElement(&graph); err != nil {
+			return err
+		}
+	}
+	_, _ = out.WriteString(punctuation[2])
+	return out.Flush()
+}

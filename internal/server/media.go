@@ -1,0 +1,80 @@
+package server
+
+import (
+	"mime"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/munnerz/goautoneg"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/syntax/read"
+)
+
+const (
+	jsonType    = "application/json"
+	linesType   = "application/x-ndjson"
+	problemType = "application/problem+json"
+	sparqlType  = "application/sparql-query"
+	formType    = "application/x-www-form-urlencoded"
+)
+
+// An offer is a syntax in which the server can answer. The first of a list is the default.
+type offer struct{ name, mediaType string }
+
+var (
+	elementOffers = []offer{{"trig", "application/trig"}, {"nquads", "application/n-quads"}, {"jsonld", "application/ld+json"}, {"ndjsonld", linesType}, {"jsonld", jsonType}}
+	recordOffers  = []offer{{"jsonl", linesType}, {"csv", "text/csv"}}
+	graphOffers   = []offer{{"turtle", "text/turtle"}, {"ntriples", "application/n-triples"}, elementOffers[2], elementOffers[0], elementOffers[1], elementOffers[4]}
+	datasetOffers = []offer{elementOffers[0], elementOffers[1], elementOffers[2], elementOffers[4]}
+	resultOffers  = []offer{{"jsonl", linesType}, {"sse", "text/event-stream"}, {"json", jsonType}}
+	tableOffers   = []offer{
+		{"json", "application/sparql-results+json"}, {"xml", "application/sparql-results+xml"}, {"csv", "text/csv"}, {"tsv", "text/tab-separated-values"},
+		{"json", jsonType}, {"xml", "application/xml"},
+	}
+)
+
+func typesOf(offers []offer) []string {
+	return convert(offers, func(o offer) string { return o.mediaType })
+}
+
+// negotiate returns the syntax that a request asks for, by ?format= or by Accept, and makes it the answer's.
+func negotiate(w http.ResponseWriter, r *http.Request, offers []offer) (string, error) {
+	at, types := 0, typesOf(offers)
+	if name := strings.ToLower(r.URL.Query().Get("format")); name != "" {
+		alias, known := read.Named(name)
+		if at = slices.IndexFunc(offers, func(o offer) bool { return o.name == name }); at < 0 && known {
+			at = slices.IndexFunc(offers, func(o offer) bool { return o.name == alias.String() })
+		}
+	} else if accept := strings.Join(r.Header.Values("Accept"), ","); accept != "" {
+		at = slices.Index(types, goautoneg.Negotiate(strings.ToLower(accept), types))
+	}
+	if at < 0 {
+		names := slices.Compact(slices.Sorted(slices.Values(convert(offers, func(o offer) string { return o.name }))))
+		return "", fail(http.StatusNotAcceptable, "this cannot be given in the syntax asked for", "accept one of "+strings.Join(types, ", ")+", or use ?format= with one of "+strings.Join(names, ", "))
+	}
+	if strings.HasPrefix(types[at], "text/") {
+		types[at] += "; charset=utf-8"
+	}
+	w.Header().Set("Content-Type", types[at])
+	return offers[at].name, nil
+}
+
+func mediaType(r *http.Request) string {
+	name, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // a bad one counts as none
+	return name
+}
+
+// syntaxOf returns the name of the body's, or "" if its type is one that clients send when they are not told any.
+func syntaxOf(r *http.Request) (string, error) {
+	given := mediaType(r)
+	if name := read.NameOfType(given); name != "" {
+		return name, nil
+	}
+	if slices.Contains([]string{"", formType, "text/plain", "application/octet-stream"}, given) {
+		return "", nil
+	}
+	return "", fail(http.StatusUnsupportedMediaType, "the server does not read "+diag.Quote(given),
+		"send application/trig, text/turtle, application/n-quads, application/n-triples, application/ld+json, application/x-ndjson, application/json or text/csv")
+}

@@ -1,0 +1,192 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/service"
+	"github.com/rdfstream/rsp/internal/setting"
+)
+
+func spanOf(r *http.Request) (span service.Span, err error) {
+	follow := "true"
+	if err := parameter(r, "follow", &follow, setting.OneOf("true", "false")); err != nil {
+		return span, err
+	}
+	span.Follow = follow == "true"
+	// A browser that reconnects sends the first URL again, with the later ID in the header.
+	switch after := cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after")); after {
+	case "":
+	case "now":
+		span.FromNow = true
+	default:
+		id, err := strconv.ParseUint(after, 10, 64)
+		if span.After = &id; err != nil {
+			return span, fail(http.StatusBadRequest, diag.Quote(after)+" is not the ID of a result", "give the id of the last one that you have, or now")
+		}
+	}
+	return span, nil
+}
+
+// A channel carries results to one subscriber.
+type channel interface {
+	send(context.Context, []service.Result) error
+	// flush is called before each wait, and ping when one has been long.
+	flush() error
+	ping(context.Context) error
+}
+
+// pingEvery keeps proxies from taking a quiet subscription for a dead one.
+const pingEvery = 20 * time.Second
+
+func (s *Server) results(w http.ResponseWriter, r *http.Request) error {
+	span, err := spanOf(r)
+	if err != nil {
+		return err
+	}
+	if !s.subscribers.take(1) {
+		return fail(http.StatusTooManyRequests, fmt.Sprintf("the server has %d subscribers, which is the limit", maxSubscribers), "try again later, or send the results to a broker")
+	}
+	defer s.subscribers.give(1)
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	defer context.AfterFunc(s.stopping, cancel)()
+	sub, err := s.service.Subscribe(ctx, r.PathValue("name"), span)
+	if err != nil {
+		return err
+	}
+	defer sub.Close()
+	if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		overSocket(ctx, w, r, sub)
+		return nil
+	}
+	syntax, err := negotiate(w, r, resultOffers)
+	if syntax == "json" { // lines are all there is
+		w.Header().Set("Content-Type", linesType)
+	}
+	if err != nil || r.Method == http.MethodHead {
+		return err
+	}
+	w.Header().Set("X-Accel-Buffering", "no")
+	w.WriteHeader(http.StatusOK)
+	if err = follow(ctx, sub, &httpChannel{patientWriter{w}, syntax == "sse"}); span.Follow && ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// follow returns nil at the end of the subscription.
+func follow(ctx context.Context, sub *service.Subscription, to channel) error {
+	quiet := time.NewTicker(pingEvery)
+	defer quiet.Stop()
+	for {
+		results, more, err := sub.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil && more == nil {
+			err = to.send(ctx, results)
+		} else if err == nil {
+			err = wait(ctx, to, more, quiet.C)
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+}
+
+func wait(ctx context.Context, to channel, more <-chan struct{}, quiet <-chan time.Time) error {
+	if err := to.flush(); err != nil {
+		return err
+	}
+	select {
+	case <-more:
+		return nil
+	case <-quiet:
+		return to.ping(ctx)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// An httpChannel writes lines, or server-sent events.
+type httpChannel struct {
+	w      patientWriter
+	events bool
+}
+
+func (c *httpChannel) send(_ context.Context, results []service.Result) (err error) {
+	for i := 0; i < len(results) && err == nil; i++ {
+		if c.events {
+			_, err = fmt.Fprintf(c.w, "id: %d\ndata: %s\n", results[i].ID, results[i].Line)
+		} else {
+			_, err = c.w.Write(results[i].Line)
+		}
+	}
+	return err
+}
+
+func (c *httpChannel) flush() error {
+	control := http.NewResponseController(c.w.ResponseWriter)
+	_ = control.SetWriteDeadline(time.Now().Add(patience)) // without one, it can only wait
+	err := control.Flush()
+	_ = control.SetWriteDeadline(time.Time{}) // HTTP/2 would end a quiet subscription at it
+	return err
+}
+
+func (c *httpChannel) ping(context.Context) (err error) {
+	if c.events {
+		_, err = io.WriteString(c.w, ":\n\n")
+	}
+	return err
+}
+
+func overSocket(ctx context.Context, w http.ResponseWriter, r *http.Request, sub *service.Subscription) {
+	conn, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return // it has answered
+	}
+	// The socket outlives ctx, so that it can say why it closes.
+	open, cancel := context.WithCancel(conn.CloseRead(context.WithoutCancel(ctx)))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close(websocket.StatusGoingAway, "the server is stopping") })()
+	status, why := websocket.StatusNormalClosure, ""
+	if err := follow(open, sub, socketChannel{conn}); err != nil {
+		status, why = websocket.StatusTryAgainLater, "connect again with ?after="
+	}
+	_ = conn.Close(status, why) // the client may have gone
+}
+
+type socketChannel struct{ *websocket.Conn }
+
+func (c socketChannel) send(ctx context.Context, results []service.Result) (err error) {
+	for i := 0; i < len(results) && err == nil; i++ {
+		patient, cancel := context.WithTimeout(ctx, patience)
+		err = c.Write(patient, websocket.MessageText, bytes.TrimSuffix(results[i].Line, []byte("\n")))
+		cancel()
+	}
+	return err
+}
+
+func (socketChannel) flush() error { return nil }
+
+// ping does not wait for the answer, which a client gives only while it reads.
+func (c socketChannel) ping(ctx context.Context) error {
+	go func() {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		_ = c.Ping(ctx)
+	}()
+	return nil
+}

@@ -1,0 +1,153 @@
+package server
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/rdfstream/rsp/internal/diag"
+)
+
+// A route is one operation. The table of them serves requests, and is /openapi.json too.
+type route struct {
+	method, path, summary string
+	serve                 func(*Server, http.ResponseWriter, *http.Request) error
+	// parameters describes those of the URL's query. Any other is an error, unless the route is lenient.
+	parameters map[string]string
+	// takes and gives are media types.
+	takes, gives []string
+	lenient      bool
+}
+
+func routes() []route {
+	plain := []string{jsonType}
+	graph := map[string]string{"graph": "the IRI of a named graph", "default": "the default graph; with neither, all the static data"}
+	question := map[string]string{
+		"query": "the SPARQL text", "at": "a query whose current windows it may see", "format": "a syntax, in place of Accept",
+		"default-graph-uri": "stands for FROM", "named-graph-uri": "stands for FROM NAMED",
+	}
+	answers := slices.Concat(typesOf(tableOffers), typesOf(graphOffers))
+	return []route{
+		{method: "GET", path: "/", summary: "Say what this is", serve: (*Server).index, gives: plain},
+		{method: "GET", path: "/healthz", summary: "Say whether posts can be stored", serve: (*Server).health, gives: plain},
+		{method: "GET", path: "/metrics", summary: "Give Prometheus metrics", serve: (*Server).serveMetrics, gives: []string{"text/plain"}, lenient: true},
+		{method: "GET", path: "/openapi.json", summary: "Describe the routes", serve: (*Server).openAPI, gives: plain},
+
+		{method: "GET", path: "/streams", summary: "List the streams", serve: (*Server).listStreams, gives: plain},
+		{
+			method: "POST", path: "/streams/{name}", summary: "Append elements or records, all or none, once for each Idempotency-Key",
+			serve: (*Server).post, takes: slices.Concat(typesOf(elementOffers), typesOf(recordOffers)), gives: plain,
+		},
+		{method: "PUT", path: "/streams/{name}", summary: "Replace a stream's settings", serve: (*Server).configure, takes: plain, gives: plain},
+		{
+			method: "GET", path: "/streams/{name}", summary: "Give the stream", serve: (*Server).export, gives: slices.Concat(typesOf(elementOffers), typesOf(recordOffers)),
+			parameters: map[string]string{"format": question["format"], "time": "a key under which to give each record its time"},
+		},
+		{method: "DELETE", path: "/streams/{name}", summary: "Remove a stream", serve: (*Server).deleteStream},
+		{method: "GET", path: "/streams/{name}/status", summary: "Describe a stream", serve: (*Server).showStream, gives: plain},
+		{method: "GET", path: "/streams/{name}/rejects", summary: "Give what was left out, and why", serve: (*Server).rejects, gives: []string{linesType}},
+		{
+			method: "POST", path: "/streams/{name}/heartbeat", summary: "Promise that nothing before a time will come", serve: (*Server).heartbeat, gives: plain,
+			parameters: map[string]string{"time": "a date-time, or an integer in the stream's unit"},
+		},
+
+		{method: "GET", path: "/queries", summary: "List the queries", serve: (*Server).listQueries, gives: plain},
+		{
+			method: "PUT", path: "/queries/{name}", summary: "Register or replace a program", serve: (*Server).register, takes: []string{sparqlType}, gives: plain,
+			parameters: map[string]string{"from": "oldest (the default) or now", "static": "logged (the default) or current", "budget": "the most state it may have, as in 64M"},
+		},
+		{method: "GET", path: "/queries/{name}", summary: "Describe a query, and what it waits for", serve: (*Server).showQuery, gives: plain},
+		{method: "DELETE", path: "/queries/{name}", summary: "Remove a query and its results", serve: (*Server).deleteQuery},
+		{
+			method: "GET", path: "/queries/{name}/results", summary: "Give the results, as lines, as server-sent events or over a WebSocket",
+			serve: (*Server).results, gives: typesOf(resultOffers),
+			parameters: map[string]string{"after": "the ID to go on from, as is Last-Event-ID, or now", "follow": "false to end at the newest", "format": "jsonl or sse, in place of Accept"},
+		},
+
+		{method: "GET", path: "/graphs", summary: "Give static data", serve: (*Server).getGraph, parameters: with(graph, "format", question["format"]), gives: typesOf(graphOffers)},
+		{method: "PUT", path: "/graphs", summary: "Replace static data", serve: (*Server).editGraph, parameters: graph, takes: typesOf(graphOffers)},
+		{method: "POST", path: "/graphs", summary: "Add to static data", serve: (*Server).editGraph, parameters: graph, takes: typesOf(graphOffers)},
+		{method: "DELETE", path: "/graphs", summary: "Remove static data", serve: (*Server).editGraph, parameters: graph},
+
+		// Clients of the SPARQL protocol send parameters of their own.
+		{method: "GET", path: "/sparql", summary: "Answer a query once", serve: (*Server).sparql, parameters: question, gives: answers, lenient: true},
+		{method: "POST", path: "/sparql", summary: "Answer a query once", serve: (*Server).sparql, parameters: question, takes: []string{sparqlType, formType}, gives: answers, lenient: true},
+	}
+}
+
+func with(m map[string]string, key, value string) map[string]string {
+	m = maps.Clone(m)
+	m[key] = value
+	return m
+}
+
+func (route route) checkParameters(r *http.Request) error {
+	given, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return fail(http.StatusBadRequest, "the parameters of the URL cannot be read: "+err.Error(), "percent-encode each value")
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		_, known := route.parameters[name]
+		switch {
+		case route.lenient:
+		case !known && len(route.parameters) == 0:
+			return fail(http.StatusBadRequest, "there is no parameter "+diag.Quote(name), "this route takes none")
+		case !known:
+			return fail(http.StatusBadRequest, "there is no parameter "+diag.Quote(name), "use one of: "+strings.Join(slices.Sorted(maps.Keys(route.parameters)), ", "))
+		case len(given[name]) > 1:
+			return fail(http.StatusBadRequest, "the parameter "+diag.Quote(name)+" is given twice", "give it once")
+		}
+	}
+	return nil
+}
+
+type object = map[string]any
+
+func (s *Server) openAPI(w http.ResponseWriter, _ *http.Request) error {
+	content := func(types ...string) object {
+		all := object{}
+		for _, name := range types {
+			all[name] = object{}
+		}
+		return all
+	}
+	text, paths := object{"type": "string"}, map[string]object{}
+	for _, r := range routes() {
+		parameters := []object{}
+		if strings.Contains(r.path, "{name}") {
+			parameters = append(parameters, object{"name": "name", "in": "path", "required": true, "schema": text, "description": "a plain word, or a percent-encoded IRI"})
+		}
+		for _, name := range slices.Sorted(maps.Keys(r.parameters)) {
+			parameters = append(parameters, object{"name": name, "in": "query", "schema": text, "description": r.parameters[name]})
+		}
+		operation := object{"summary": r.summary, "parameters": parameters, "responses": object{
+			"2XX":     object{"description": "done", "content": content(r.gives...)},
+			"default": object{"description": "refused, with the cause and a remedy", "content": content(problemType)},
+		}}
+		if r.takes != nil {
+			operation["requestBody"] = object{"content": content(r.takes...)}
+		}
+		if paths[r.path] == nil {
+			paths[r.path] = object{}
+		}
+		paths[r.path][strings.ToLower(r.method)] = operation
+	}
+	return send(w, http.StatusOK, object{
+		"openapi": "3.1.0", "info": object{"title": "rsp", "version": s.Version}, "paths": paths,
+		"components": object{"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}}},
+		"security":   []object{{}, {"token": []string{}}},
+	})
+}
+
+func (s *Server) index(w http.ResponseWriter, _ *http.Request) error {
+	return send(w, http.StatusOK, object{"name": "rsp", "version": s.Version, "routes": "/openapi.json"})
+}
+
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {
+	if !s.service.Ready() || s.stopping.Err() != nil {
+		return errUnavailable
+	}
+	return send(w, http.StatusOK, object{"status": "ok"})
+}

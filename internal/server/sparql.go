@@ -1,0 +1,76 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/service"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/results"
+)
+
+// sparql is the query operation of the SPARQL 1.1 Protocol.
+func (s *Server) sparql(w http.ResponseWriter, r *http.Request) error {
+	values := r.URL.Query()
+	if r.Method != http.MethodPost {
+		return s.answer(w, r, values)
+	}
+	return s.withBody(w, r, 4*service.MaxText, func(body []byte) error {
+		switch given := mediaType(r); given {
+		case sparqlType:
+			values.Add("query", text(body))
+		case formType:
+			form, err := url.ParseQuery(string(body))
+			if err != nil {
+				return fail(http.StatusBadRequest, "the form cannot be read: "+err.Error(), "percent-encode the query, or send it as it is with Content-Type: "+sparqlType)
+			}
+			for name, more := range form {
+				values[name] = append(values[name], more...)
+			}
+		default:
+			return fail(http.StatusUnsupportedMediaType, "the server does not read a query from "+diag.Quote(given), "send "+sparqlType+" or "+formType+"; change static data at /graphs")
+		}
+		return s.answer(w, r, values)
+	})
+}
+
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, values url.Values) error {
+	switch {
+	case values.Has("update"):
+		return fail(http.StatusBadRequest, "the server has no SPARQL Update", "change static data at /graphs")
+	case len(values["query"]) != 1:
+		return fail(http.StatusBadRequest, fmt.Sprintf("the request has %d queries", len(values["query"])), "send one, as ?query= or as a body with Content-Type: "+sparqlType)
+	case len(values.Get("query")) > service.MaxText:
+		return fail(http.StatusRequestEntityTooLarge, fmt.Sprintf("the query passes the limit of %d KiB", service.MaxText>>10), "put its data in /graphs")
+	case !s.questions.take(1):
+		return fail(http.StatusTooManyRequests, fmt.Sprintf("%d queries are being answered, which is the limit", maxQuestions), "send it again shortly")
+	}
+	defer s.questions.give(1)
+	ctx, cancel := context.WithTimeoutCause(r.Context(), s.QueryTime,
+		fail(http.StatusUnprocessableEntity, "the query has passed the limit of "+s.QueryTime.String()+" on its time", "make it more selective, or have the operator raise --query-time"))
+	defer cancel()
+	defer context.AfterFunc(s.stopping, cancel)()
+	question := service.Question{Text: values.Get("query"), At: values.Get("at"), Default: values["default-graph-uri"], Named: values["named-graph-uri"]}
+	return s.service.Answer(ctx, question, func(result *network.Result, prefixes map[string]string) error {
+		offers := tableOffers
+		if result.Table == nil {
+			offers = graphOffers
+		}
+		name, err := negotiate(w, r, offers)
+		switch {
+		case err != nil:
+			return err
+		case result.Table == nil:
+			return writeGraphs(patientWriter{w}, name, []syntax.Element{*result.Element}, prefixes)
+		default:
+			return tableWriters[name](patientWriter{w}).WriteTable(result.Table)
+		}
+	})
+}
+
+var tableWriters = map[string]func(io.Writer) results.Writer{"json": results.NewJSON, "xml": results.NewXML, "csv": results.NewCSV, "tsv": results.NewTSV}

@@ -1,0 +1,168 @@
+package service
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/intake"
+	"github.com/rdfstream/rsp/internal/journal"
+	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/stored"
+	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/syntax/results"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// committer is the part of a run that takes its results to the log.
+type committer struct {
+	outputs []*output
+	// replay is the last commit, until the run has come as far again.
+	replay *stored.Commit
+
+	// reading names the input of the step under way, which has emitted so many results as begun says.
+	// The first skip of them are already in the log. rebuilding is set if an earlier generation had taken this step.
+	reading     string
+	begun, skip int64
+	rebuilding  bool
+
+	pending []stored.Result
+	size    int
+	count   uint64
+	latest  timestamp.Instant
+}
+
+// An output is one product of the program.
+type output struct {
+	*network.Product
+	key  string
+	mark stored.Mark
+	// told is the frontier in the last commit.
+	told timestamp.Instant
+	// covered is the time through which earlier generations have spoken. once is set if it emits at most once for a time.
+	covered timestamp.Instant
+	once    bool
+}
+
+// commitSize is how many bytes of results may wait for the end of their step.
+const commitSize = 1 << 20
+
+func (r *run) connectOutputs() {
+	last := r.results.Latest()
+	if r.count, r.latest = last.Head.Count, timestamp.Min; last.Seq > 0 {
+		r.latest = last.Head.Latest
+	}
+	if last.Head.Generation == r.def.Generation {
+		r.replay = &last.Head
+	}
+	unnamed := 0
+	for _, p := range r.net.Products {
+		o := &output{Product: p, key: p.Name, covered: timestamp.Min}
+		if p.Name == "" {
+			unnamed++
+			o.key = "." + strconv.Itoa(unnamed)
+		}
+		for _, key := range []string{anyOutput, o.key} {
+			if mark, ok := r.def.Marks[key]; ok {
+				o.covered = mark.Latest
+			}
+		}
+		if o.mark = (stored.Mark{Latest: o.covered, Frontier: timestamp.Min}); r.replay != nil {
+			o.mark = r.replay.Marks[o.key]
+		}
+		o.told, o.once = o.mark.Frontier, slices.ContainsFunc(r.net.Statements, func(s *network.Statement) bool { return &s.Product == p })
+		p.Output = func(result *network.Result) error { return r.emit(o, result) }
+		r.outputs = append(r.outputs, o)
+	}
+	r.net.Busy = r.ctx.Err
+}
+
+func (r *run) emit(o *output, result *network.Result) error {
+	if r.replay != nil || result.Time <= o.covered && (o.once || r.rebuilding) {
+		return nil
+	}
+	if r.begun++; r.begun <= r.skip {
+		return nil
+	}
+	kept := stored.Result{Stream: o.Name, Time: result.Time, Unit: result.Unit}
+	if !o.Read() {
+		r.count++
+		kept.ID = r.count
+	}
+	const overhead = 64
+	if e := result.Element; e != nil {
+		kept.Element = &syntax.Element{Name: e.Name, About: slices.Clone(e.About), Graph: slices.Clone(e.Graph)}
+		r.size += overhead + intake.Size(e.Graph...)
+	} else {
+		t := result.Table
+		kept.Table = &results.Table{Vars: slices.Clone(t.Vars), Rows: t.Rows, Cells: slices.Clone(t.Cells), Ask: t.Ask, Boolean: t.Boolean}
+		r.size += overhead
+		for _, cell := range t.Cells {
+			r.size += len(cell)
+		}
+	}
+	r.pending, r.latest, o.mark.Latest = append(r.pending, kept), max(r.latest, result.Time), max(o.mark.Latest, result.Time)
+	if r.size < commitSize {
+		return nil
+	}
+	return r.commit()
+}
+
+func (r *run) noteFrontiers() {
+	for _, o := range r.outputs {
+		o.mark.Frontier = max(o.mark.Frontier, o.Frontier())
+	}
+}
+
+// news reports whether an output that some query reads has a frontier that is not in the log.
+func (r *run) news() bool {
+	s := r.service
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(r.outputs, func(o *output) bool {
+		return o.mark.Frontier > o.told && len(s.readers[o.Name]) > 0 && s.makers[o.Name] == r.query
+	})
+}
+
+// commit writes the results that are pending, together with how far the run has read. It waits for room if the disk is full.
+func (r *run) commit() error {
+	if r.replay != nil || len(r.pending) == 0 && !r.news() {
+		return nil
+	}
+	head := stored.Commit{
+		Generation: r.def.Generation, Progress: r.progress.Clone(), Next: r.reading, Begun: max(r.begun, r.skip),
+		Count: r.count, Latest: r.latest, Marks: map[string]stored.Mark{},
+	}
+	for _, o := range r.outputs {
+		head.Marks[o.key] = o.mark
+	}
+	for s := r.service; ; {
+		s.cut.RLock()
+		_, err := r.results.Append(head, &committed{results: r.pending}, false)
+		s.cut.RUnlock()
+		if err == nil {
+			break
+		}
+		if !errors.Is(err, journal.ErrFull) {
+			return err
+		}
+		r.update(func(stand *standing) {
+			stand.reason = &diag.Error{Cause: "the disk is full, so results cannot be stored", Remedy: "make room, and the query goes on"}
+		})
+		select {
+		case <-time.After(time.Second):
+		case <-r.ctx.Done():
+			return r.ctx.Err()
+		}
+	}
+	for _, o := range r.outputs {
+		o.told = o.mark.Frontier
+	}
+	r.pending, r.size = nil, 0
+	r.grew()
+	r.service.announce(slices.Collect(maps.Keys(r.def.Claims))...)
+	return nil
+}

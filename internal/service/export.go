@@ -1,0 +1,118 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/journal"
+	"github.com/rdfstream/rsp/internal/order"
+	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/internal/stored"
+	streams "github.com/rdfstream/rsp/internal/stream"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// An Export is what a stream held when it was asked for.
+type Export struct {
+	Kind           stored.Kind
+	from           source
+	after, through uint64
+}
+
+// Export returns the stream of a name. If a query makes it, that first catches up with what has been posted.
+func (s *Service) Export(ctx context.Context, name string) (*Export, error) {
+	s.mu.Lock()
+	from, maker := s.source(name), s.makers[name]
+	s.mu.Unlock()
+	if from == nil {
+		return nil, noStream(name)
+	}
+	if maker != nil {
+		waiting, cancel := context.WithTimeout(ctx, settleTime)
+		defer cancel()
+		s.settle(waiting, maker)
+	}
+	return &Export{from.nature().kind, from, from.Floor(), from.Last()}, nil
+}
+
+// Graphs passes on the elements. Those that came out of order, as far as the stream allows, are sorted, if it has one timestamp.
+func (e *Export) Graphs(ctx context.Context, yield func(streams.Graph) error) error {
+	return inOrder(ctx, e, yield, func(b *stored.Batch, add func(timestamp.Instant, streams.Graph)) {
+		for _, g := range b.Graphs {
+			add(g[0].Time.End, g)
+		}
+	})
+}
+
+// Records is like [Export.Graphs].
+func (e *Export) Records(ctx context.Context, yield func(row.Row) error) error {
+	return inOrder(ctx, e, yield, func(b *stored.Batch, add func(timestamp.Instant, row.Row)) {
+		for _, r := range b.Records {
+			add(r.Time, r)
+		}
+	})
+}
+
+func inOrder[T any](ctx context.Context, e *Export, yield func(T) error, items func(*stored.Batch, func(timestamp.Instant, T))) (err error) {
+	pass := func(item T) {
+		if err == nil {
+			err = yield(item)
+		}
+	}
+	held, count := map[int]T{}, 0
+	sequence := order.New(order.Policy{Lateness: math.MaxInt64}, func(standIn *framing.Element) {
+		pass(held[standIn.Track])
+		delete(held, standIn.Track)
+	})
+	failure := deliver(ctx, e.from, e.after, e.through, func(d *delivery) error {
+		for i := range d.batches {
+			items(&d.batches[i], func(t timestamp.Instant, item T) {
+				count++
+				if held[count] = item; !d.disordered || sequence.Push(&framing.Element{Track: count, Time: timestamp.At(t)}) != nil {
+					delete(held, count)
+					pass(item)
+				}
+			})
+		}
+		sequence.Advance(d.frontier)
+		return err
+	})
+	if failure != nil {
+		return failure
+	}
+	sequence.Advance(timestamp.Max)
+	return err
+}
+
+// Rejects passes on what a stream has left out and still keeps, with when it came.
+func (s *Service) Rejects(ctx context.Context, name string, yield func(timestamp.Instant, stored.Reject) error) error {
+	s.mu.Lock()
+	from := s.source(name)
+	s.mu.Unlock()
+	log, isPosted := from.(posted)
+	if from == nil {
+		return noStream(name)
+	} else if !isPosted {
+		return nil
+	}
+	for after, through := log.Floor(), log.Last(); after < through; {
+		e, err := log.NextMarked(ctx, after)
+		if errors.Is(err, journal.ErrTrimmed) {
+			after = log.Floor()
+			continue
+		} else if e == nil {
+			return err
+		}
+		for _, b := range e.Body {
+			for _, reject := range b.Rejects {
+				if err := yield(b.Arrival, reject); err != nil {
+					return err
+				}
+			}
+		}
+		after = e.Seq
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/intake"
+	"github.com/rdfstream/rsp/internal/stored"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/rdf"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// Heartbeat promises that nothing before a time will come on a stream, which it makes if need be.
+// The time is written as a timestamp of that stream would be.
+func (s *Service) Heartbeat(ctx context.Context, name, when string) (*Receipt, error) {
+	receipt := &Receipt{}
+	err := s.submit(name, &request{ctx: ctx, creates: true, apply: func(st *stream, d *draft) error {
+		t, err := readTime(when, d.rules)
+		if err != nil {
+			return err
+		}
+		if t > now().Add(d.rules.MaxFuture) {
+			return refuse(OutOfPlace, `correct it, or raise the stream's "max_future"`, "the time %s is more than %s ahead of the server's clock, at %s", t, d.rules.MaxFuture, now())
+		}
+		st.heard, d.state.Silence = time.Now(), 0
+		d.promise(t, 0)
+		_, receipt.Frontier = intake.Reach(&d.state)
+		receipt.Unit = d.state.Unit
+		return nil
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return receipt, nil
+}
+
+func readTime(text string, rules *intake.Rules) (timestamp.Instant, error) {
+	datatype := term.XSD + "string"
+	if text != "" && strings.Trim(strings.TrimPrefix(text, "-"), "0123456789") == "" {
+		datatype = term.XSD + "integer"
+	}
+	reading, err := timestamp.Parser{Zone: rules.Zone, Unit: cmp.Or(rules.Unit, time.Millisecond)}.Parse(rdf.Literal(text, datatype), nil)
+	if err != nil {
+		return 0, refuse(Malformed, "write ?time=2026-01-01T00:00:00Z, with %2B for a plus sign, or an integer", "%s is not a time", diag.Quote(text))
+	}
+	return reading.Begin, nil
+}
+
+func (d *draft) promise(t timestamp.Instant, silence time.Duration) {
+	d.state, d.changed = intake.Promise(d.state, t), true
+	d.batches = append(d.batches, stored.Batch{Arrival: now(), Heartbeat: t, Silence: silence})
+}
+
+// awaitSilence has the stream looked at again once it may have been idle. The caller holds mu, and no writer runs.
+func (st *stream) awaitSilence() {
+	if st.timer != nil {
+		st.timer.Stop()
+	}
+	if st.rules.Idle == 0 || st.log == nil {
+		return
+	}
+	s := st.service
+	st.timer = time.AfterFunc(st.rules.Idle, func() {
+		err := s.submit(st.name, &request{ctx: s.life, apply: (*stream).idle})
+		if errors.Is(err, errStopping) && s.life.Err() == nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			st.timer.Reset(time.Second)
+		}
+	})
+}
+
+// idle adds a heartbeat at the stream's last event time plus the time since, if it has been silent long enough.
+func (st *stream) idle(d *draft) error {
+	silence := time.Since(st.heard)
+	if d.rules.Idle == 0 || silence < d.rules.Idle {
+		return nil
+	}
+	newest, _ := intake.Reach(&d.state)
+	switch late := d.rules.Policy.Lateness; {
+	case d.state.Accepted > 0 && d.rules.Arrives(&d.state):
+		d.promise(now(), silence)
+	case d.state.Accepted > 0:
+		d.promise(newest.Add(silence-late), silence)
+	case d.state.Promised != timestamp.Min:
+		d.promise(d.state.Promised.Add(silence-d.state.Silence), 0)
+	default: // it has no time of its own yet, and starts from that of the streams read beside it
+		borrowed := st.service.beside(st.name)
+		if borrowed == timestamp.Min {
+			return nil
+		}
+		d.promise(min(borrowed, now()).Add(-late), 0)
+	}
+	d.state.Silence = silence
+	return nil
+}
+
+// beside returns the newest time that any query which reads a stream has seen.
+func (s *Service) beside(name string) timestamp.Instant {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	newest := timestamp.Min
+	for _, q := range s.readers[name] {
+		newest = max(newest, q.standing().newest)
+	}
+	return newest
+}

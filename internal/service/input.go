@@ -1,0 +1,150 @@
+package service
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/intake"
+	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/internal/stored"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// An input feeds one stream's entries to a network.
+type input struct {
+	*network.Input
+	stored.Reading
+	rules *intake.Rules
+	// source is nil while the stream does not exist. last is its last entry, when the run looked.
+	source source
+	last   uint64
+
+	shape   *row.Shape
+	triples []term.Triple // room for those that the network wants
+}
+
+func openInput(of *network.Input, reading stored.Reading) (*input, error) {
+	in := &input{Input: of, Reading: reading}
+	in.Reasons = slices.Clone(in.Reasons)
+	// The stream has judged the times that it knows of. What is out of place by the query's own can only be left out here.
+	const remedy = `name this timestamp in the stream's settings, so that such posts are refused, or raise its "lateness"`
+	in.Late = func(_ *framing.Element, reason *diag.Error) error {
+		return in.skip(&diag.Error{Cause: reason.Cause, Remedy: remedy})
+	}
+	in.LateRecord = func(_ row.Row, reason *diag.Error) error { return in.Late(nil, reason) }
+	in.Malformed = func(_ row.Row, reason *diag.Error) error { return in.skip(reason) }
+	return in, in.follow(reading.Settings)
+}
+
+func (in *input) skip(reason *diag.Error) error {
+	const kept = 10
+	if reason.File == "" {
+		reason.Pos = diag.Pos{} // a place in some post
+	}
+	in.Skipped, in.Reasons = in.Skipped+1, append(in.Reasons[max(0, len(in.Reasons)+1-kept):], *reason)
+	return nil
+}
+
+// follow takes up a stream's settings.
+func (in *input) follow(settings string) (err error) {
+	if in.rules, err = rulesOf(settings); err == nil {
+		in.Settings, in.Zone, in.Unit = settings, in.rules.Zone, in.rules.Unit
+		in.SetPolicy(in.rules.Policy)
+	}
+	return err
+}
+
+func (in *input) take(d *delivery) error {
+	err := checkKind(in.Stream, d.kind, kindOf(in.Records == nil))
+	if err == nil && d.settings != in.Settings {
+		err = in.follow(d.settings)
+	}
+	for i := 0; i < len(d.batches) && err == nil; i++ {
+		err = in.takeBatch(&d.batches[i])
+	}
+	return err
+}
+
+func (in *input) takeBatch(b *stored.Batch) error {
+	ceiling := b.Arrival.Add(in.rules.MaxFuture)
+	for _, g := range b.Graphs {
+		for track := range in.Tracks {
+			if err := in.push(g, track, ceiling); err != nil {
+				return err
+			}
+		}
+	}
+	in.Ceiling = ceiling
+	for _, record := range b.Records {
+		if record.Shape != in.shape {
+			in.shape = record.Shape
+			for name := range slices.Values(record.Shape.Names()) {
+				if !row.Hidden(name) {
+					in.Records.Saw(name)
+				}
+			}
+		}
+		if err := in.PushRecord(record); err != nil {
+			return err
+		}
+	}
+	switch {
+	case b.Silence > 0:
+		return in.Idle(b.Heartbeat, b.Silence)
+	case b.Heartbeat != timestamp.Min:
+		return in.Advance(b.Heartbeat)
+	default:
+		return nil
+	}
+}
+
+// timed returns a graph's element on a track, or nil.
+func timed(g []framing.Element, track framing.Track, rules *intake.Rules) (*framing.Element, error) {
+	if len(track) > 0 {
+		return rules.Retime(g, track[0])
+	}
+	for i := range g {
+		if g[i].Track == 0 {
+			return &g[i], nil
+		}
+	}
+	return nil, nil
+}
+
+func (in *input) push(g []framing.Element, track int, ceiling timestamp.Instant) error {
+	found, err := timed(g, in.Tracks[track], in.rules)
+	if reason, ok := errors.AsType[*diag.Error](err); ok {
+		return in.skip(reason)
+	}
+	if found == nil {
+		return err
+	}
+	if in.Ceiling = ceiling; len(in.Tracks[track]) == 0 {
+		in.Ceiling = 0 // the stream has judged it, by its beginning
+	}
+	e := *found
+	e.Track, e.About, e.Graph = track, in.wanted(e.About), in.wanted(e.Graph)
+	return in.Push(&e)
+}
+
+// wanted returns the triples that can matter to the program.
+func (in *input) wanted(triples []term.Triple) []term.Triple {
+	if in.Reads.All {
+		return triples
+	}
+	if cap(in.triples) < len(triples) {
+		in.triples = make([]term.Triple, 0, max(len(triples), 256))
+	}
+	kept := in.triples
+	for _, t := range triples {
+		if in.Reads.Wants(t.Predicate) {
+			kept = append(kept, t)
+		}
+	}
+	in.triples = kept[len(kept):]
+	return slices.Clip(kept)
+}

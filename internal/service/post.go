@@ -1,0 +1,134 @@
+package service
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/intake"
+	"github.com/rdfstream/rsp/internal/stored"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// A Post is what is sent to a stream at once.
+type Post struct {
+	Documents []intake.Document
+	// Key, unless it is empty, makes a second post with the same one add nothing.
+	Key string
+	// Connector names the source, if a broker is. Nothing is then refused: what cannot enter goes to the rejects.
+	// Cursor, its place after this post, is stored with it.
+	Connector, Cursor string
+}
+
+// A Receipt says what became of a post.
+type Receipt struct {
+	Accepted int
+	// Repeated is set if the stream has had the post's key.
+	Repeated bool
+	Rejects  []stored.Reject
+	Warnings []*diag.Error
+	// Frontier is the stream's, and Unit what its times count.
+	Frontier timestamp.Instant
+	Unit     time.Duration
+}
+
+// Post appends to a stream, which it makes if need be, and returns once that is on disk. After a refusal nothing is appended.
+func (s *Service) Post(ctx context.Context, name string, post Post) (*Receipt, error) {
+	size := 0
+	for _, doc := range post.Documents {
+		size += len(doc.Data)
+	}
+	if err := s.store.Room(size); err != nil {
+		return nil, err
+	}
+	// Posts are read side by side. The writer reads one again only if the stream has changed meanwhile in a way that matters.
+	reader, key := s.reader(name), keyOf(post)
+	var found *intake.Post
+	var mistake error
+	if !reader.Rules.Arrives(reader.State) {
+		found, mistake = reader.Read(post.Documents)
+	}
+	receipt := &Receipt{}
+	err := s.submit(name, &request{ctx: ctx, size: size, creates: true, apply: func(st *stream, d *draft) error {
+		defer func() { _, receipt.Frontier = intake.Reach(&d.state); receipt.Unit = d.state.Unit }()
+		if st.repeats(d, key, receipt) {
+			return nil
+		}
+		st.heard = time.Now()
+		if d.rules != reader.Rules || d.state.Followed != reader.State.Followed || found == nil && mistake == nil {
+			reader.Rules, reader.State, reader.Arrival = d.rules, &d.state, arrival(d.rules, &d.state)
+			found, mistake = reader.Read(post.Documents)
+		}
+		if mistake != nil {
+			return refuseAs(Malformed, mistake)
+		}
+		return d.admit(found, post, key, receipt)
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return receipt, nil
+}
+
+// reader returns what reads documents for a stream as it now is.
+func (s *Service) reader(name string) intake.Reader {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := intake.Reader{Rules: defaultRules, State: new(intake.Fresh), Context: s.Context, Limit: s.MaxTerms}
+	if st := s.streams[name]; st != nil {
+		r.Rules, *r.State = st.rules, st.state
+	}
+	for _, q := range s.readers[name] {
+		r.Expected = max(r.Expected, q.outline.inputs[name])
+	}
+	r.Arrival = arrival(r.Rules, r.State)
+	return r
+}
+
+// arrival returns the time of day, or a later one if that would be late.
+func arrival(rules *intake.Rules, state *stored.Stream) timestamp.Instant {
+	if len(rules.Timing(state)) == 0 || rules.Arrives(state) {
+		return max(now(), state.Arrival, state.Promised)
+	}
+	return now()
+}
+
+func (d *draft) admit(found *intake.Post, post Post, key stored.Key, receipt *Receipt) error {
+	state, batch, reasons := d.rules.Admit(d.state, found)
+	if len(reasons) > 0 && !d.rules.DropLate && post.Connector == "" {
+		return &Refusal{OutOfPlace, reasons}
+	}
+	if post.Cursor != "" {
+		state.Cursors = maps.Collect(maps.All(state.Cursors))
+		state.Cursors[post.Connector] = post.Cursor
+	}
+	if key != "" {
+		d.keys = append(d.keys, key)
+	}
+	d.state, d.batches, d.changed = state, append(d.batches, batch), true
+	d.state.Silence = 0
+	receipt.Accepted, receipt.Rejects, receipt.Warnings = len(batch.Graphs)+len(batch.Records), batch.Rejects, slices.Clip(found.Warnings)
+	if receipt.Accepted+len(receipt.Rejects) == 0 {
+		receipt.Warnings = append(receipt.Warnings, &diag.Error{Cause: "the body has no element and no record", Remedy: "with curl, send a file by --data-binary @FILE, which keeps its line breaks"})
+	}
+	return nil
+}
+
+// Cursor returns the place of a connector after the last post that it made to a stream.
+func (s *Service) Cursor(name, connector string) string {
+	return s.reader(name).State.Cursors[connector]
+}
+
+// TimeOf returns when the first element or record of a document begins, if it can tell without the clock.
+func (s *Service) TimeOf(name string, doc intake.Document) (timestamp.Instant, bool) {
+	switch p, err := s.reader(name).Read([]intake.Document{doc}); {
+	case err != nil || len(p.Timing) == 0 || p.Timing[0] == intake.Arrival:
+	case len(p.Graphs) > 0:
+		return p.Graphs[0][0].Time.Begin, true
+	case len(p.Records) > 0:
+		return p.Records[0].Time, true
+	}
+	return 0, false
+}

@@ -1,0 +1,86 @@
+package service
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"strconv"
+
+	"github.com/rdfstream/rsp/internal/stored"
+)
+
+// A Sink is a connector's place in the results of its query. Retention keeps what follows that.
+type Sink struct {
+	service *Service
+	id      string
+	query   string
+	// The service's mutex guards it.
+	place stored.Sink
+}
+
+const sinkWord = "sink"
+
+func (s *Service) loadSinks(ctx context.Context) error {
+	s.sinks = map[string]*Sink{}
+	byID := map[string]*Sink{}
+	for name, query := range s.Sinks {
+		hash := sha256.Sum256([]byte(name))
+		sink := &Sink{service: s, id: hex.EncodeToString(hash[:12]), query: query}
+		s.sinks[name], byID[sink.id] = sink, sink
+	}
+	return load(ctx, s, sinkWord, func(id string, place stored.Sink) error {
+		if sink := byID[id]; sink != nil {
+			sink.place = place
+		}
+		return nil
+	})
+}
+
+// Sink returns the one of a name in [Options.Sinks].
+func (s *Service) Sink(name string) *Sink { return s.sinks[name] }
+
+// delivered returns the latest ID in a log that has been sent.
+func (k *Sink) delivered(log *resultLog) uint64 {
+	k.service.mu.Lock()
+	defer k.service.mu.Unlock()
+	if k.place.Log != log.ID() {
+		return 0
+	}
+	return k.place.Delivered
+}
+
+// Subscribe returns the results that have not been delivered.
+func (k *Sink) Subscribe(ctx context.Context) (*Subscription, error) {
+	q, err := k.service.query(k.query)
+	if err != nil {
+		return nil, err
+	}
+	span := Span{Follow: true}
+	if after := k.delivered(q.results); after > 0 {
+		span.After = &after
+	}
+	sub, err := k.service.Subscribe(ctx, k.query, span)
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Ground == Expired {
+		k.service.Log.Error("results were removed while their sink was not in the file of connectors", "query", k.query, "after", *span.After)
+		return k.service.Subscribe(ctx, k.query, Span{Follow: true})
+	}
+	return sub, err
+}
+
+// Delivered records that a subscription's results through an ID have been sent.
+func (k *Sink) Delivered(sub *Subscription, id uint64) error {
+	place := stored.Sink{Log: sub.query.results.ID(), Delivered: id}
+	if err := k.service.put(sinkWord, k.id, &place); err != nil {
+		return err
+	}
+	k.service.mu.Lock()
+	defer k.service.mu.Unlock()
+	k.place = place
+	return nil
+}
+
+// Identity returns a name for a result that no other has, of this query or of any.
+func (sub *Subscription) Identity(id uint64) string {
+	return sub.query.results.ID() + "-" + strconv.FormatUint(id, 10)
+}

@@ -1,0 +1,177 @@
+package service
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/intake"
+	"github.com/rdfstream/rsp/internal/journal"
+	"github.com/rdfstream/rsp/internal/order"
+	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/internal/stored"
+	streams "github.com/rdfstream/rsp/internal/stream"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/internal/xsd"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+// A source is a stream to those who read it: one that is posted, or a named output of a query.
+type source interface {
+	ID() string
+	Floor() uint64
+	Last() uint64
+	// next returns the entry after a place, which must be before the last.
+	next(ctx context.Context, after uint64) (*delivery, error)
+	// before returns a place up to which everything is earlier than a time.
+	before(ctx context.Context, t timestamp.Instant) (uint64, error)
+	nature() nature
+}
+
+type nature struct {
+	kind    stored.Kind
+	stepped bool
+}
+
+// A delivery is an entry of a source.
+type delivery struct {
+	seq      uint64
+	settings string
+	kind     stored.Kind
+	batches  []stored.Batch
+	// disordered is set if the elements of this and earlier entries must be sorted, up to the frontier, to be a stream.
+	disordered bool
+	frontier   timestamp.Instant
+}
+
+// source returns the stream of a name, or nil. The caller holds mu.
+func (s *Service) source(name string) source {
+	if st := s.streams[name]; st != nil && st.log != nil {
+		return posted{st.log}
+	}
+	if q := s.makers[name]; q != nil {
+		return made{q.results, name, q.outline.outputs[name]}
+	}
+	return nil
+}
+
+type posted struct{ *streamLog }
+
+func (p posted) nature() nature { return nature{kind: p.Latest().Head.Kind} }
+
+func (p posted) next(ctx context.Context, after uint64) (*delivery, error) {
+	e, err := p.Next(ctx, after)
+	if err != nil {
+		return nil, err
+	}
+	_, frontier := intake.Reach(&e.Head)
+	return &delivery{e.Seq, e.Head.Settings, e.Head.Kind, e.Body, len(e.Head.Lanes) == 1 && frontier > e.Head.Promised, frontier}, nil
+}
+
+func (p posted) before(ctx context.Context, t timestamp.Instant) (uint64, error) {
+	return p.Search(ctx, func(l journal.Label[stored.Stream]) bool { return l.Head.Latest < t })
+}
+
+type made struct {
+	*resultLog
+	name string
+	is   nature
+}
+
+// madeSettings stands for madeRules, under which rows may come in any order, and only heartbeats move the frontier.
+const madeSettings = "results"
+
+var madeRules = &intake.Rules{Text: madeSettings, Policy: order.Policy{Lateness: math.MaxInt64}, MaxFuture: math.MaxInt64}
+
+func rulesOf(settings string) (*intake.Rules, error) {
+	if settings == madeSettings {
+		return madeRules, nil
+	}
+	return intake.ReadRules("", settings)
+}
+
+func (m made) nature() nature { return m.is }
+
+func (m made) before(ctx context.Context, t timestamp.Instant) (uint64, error) {
+	return m.Search(ctx, func(l journal.Label[stored.Commit]) bool { return l.Head.Latest < t })
+}
+
+func (m made) next(ctx context.Context, after uint64) (*delivery, error) {
+	e, err := m.Next(ctx, after)
+	if err != nil {
+		return nil, err
+	}
+	b := stored.Batch{Arrival: timestamp.Instant(e.Written), Heartbeat: timestamp.Min}
+	if mark, ok := e.Head.Marks[m.name]; ok {
+		b.Heartbeat = mark.Frontier
+	}
+	// Every query makes the same labels, so those must be told apart. The nodes that were posted stay themselves.
+	scope := "y" + strings.ToLower(m.ID()) + strconv.FormatInt(e.Head.Generation, 10) + "_"
+	rename := func(label string) string {
+		if strings.HasPrefix(label, intake.ScopeMark) || strings.HasPrefix(label, "y") {
+			return label
+		}
+		return scope + label
+	}
+	d := &delivery{seq: e.Seq, settings: madeSettings, disordered: true, frontier: b.Heartbeat}
+	for _, r := range e.Body.results {
+		switch {
+		case r.Stream != m.name:
+		case r.Element != nil:
+			element := framing.Element{Element: *r.Element, Predicate: term.GeneratedAtTime, Time: timestamp.At(r.Time), Unit: r.Unit}
+			d.kind, b.Graphs = stored.Elements, append(b.Graphs, []framing.Element{streams.Relabel(element, rename)})
+		default:
+			d.kind, b.Records = stored.Records, appendRows(b.Records, r, rename)
+		}
+	}
+	d.batches = []stored.Batch{b}
+	return d, nil
+}
+
+func appendRows(rows []row.Row, r stored.Result, rename func(string) string) []row.Row {
+	shape, width := row.NewShape(r.Table.Vars...), len(r.Table.Vars)
+	if last := len(rows) - 1; last >= 0 && strings.Join(rows[last].Shape.Names(), " ") == strings.Join(r.Table.Vars, " ") {
+		shape = rows[last].Shape
+	}
+	for i := range r.Table.Rows {
+		cells := make([]xsd.Value, width)
+		for column, key := range r.Table.Cells[i*width:][:width] {
+			if key.Tag() == term.Blank {
+				key = term.Make(term.Blank, rename(key.Value()))
+			}
+			cells[column] = xsd.Parse(term.Key(strings.Clone(string(key))))
+		}
+		rows = append(rows, row.Row{Shape: shape, Cells: cells, Stamp: row.Stamp{Time: r.Time, Unit: r.Unit}})
+	}
+	return rows
+}
+
+// deliver passes on a source's entries between two places.
+func deliver(ctx context.Context, from source, after, through uint64, yield func(*delivery) error) error {
+	for after < through {
+		d, err := from.next(ctx, after)
+		if err == nil {
+			after, err = d.seq, yield(d)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// each is [deliver] for a log.
+func each[H, B any](ctx context.Context, log *journal.Log[H, B], after, through uint64, yield func(*journal.Entry[H, B]) error) error {
+	for after < through {
+		e, err := log.Next(ctx, after)
+		if err == nil {
+			after, err = e.Seq, yield(e)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
