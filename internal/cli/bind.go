@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	terminal "golang.org/x/term"
 
+	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/feed"
 	"github.com/rdfstream/rsp/internal/framing"
@@ -27,7 +28,7 @@ type streamFlags struct {
 
 func (f *streamFlags) register(c *cobra.Command) {
 	c.Flags().SortFlags = false
-	c.Flags().StringArrayVar(&f.streams, "stream", nil, "bind an input as `NAME=FILE`; NAME is its IRI, a prefixed name or the IRI's last segment")
+	c.Flags().StringArrayVar(&f.streams, "stream", nil, "bind an input as `NAME=FILE` or NAME=URL; NAME is its IRI, a prefixed name or the IRI's last segment")
 	c.Flags().StringArrayVar(&f.data, "data", nil, dataUsage)
 	f.syntaxFlags.register(c)
 	f.elementFlags.register(c)
@@ -81,7 +82,7 @@ func (f *streamFlags) paths(p *program, bare []string) (map[*network.Input]strin
 	unbound := slices.DeleteFunc(slices.Clone(p.Inputs), func(in *network.Input) bool { return paths[in] != "" })
 	switch {
 	case len(unbound) == 0 && len(bare) > 0:
-		return nil, callError("every stream is bound, so nothing would read "+bare[0], "leave it out, or load it as static data with --data")
+		return nil, callError("every stream is bound, so nothing would read "+withoutSecrets(bare[0]), "leave it out, or load it as static data with --data")
 	case len(unbound) == 0:
 	case len(p.Inputs) == 1 && len(bare) > 0:
 		paths[unbound[0]] = bare[0]
@@ -130,22 +131,27 @@ func splitBinding[T any](arg string, find func(string) (*T, error)) (*T, string,
 			return found, arg[at+1:], nil
 		}
 	}
-	_, err := find(name)
+	_, err := find(withoutSecrets(name))
 	return nil, "", err
 }
 
 func (f *streamFlags) binding(in *network.Input, path, scope string, s selector) (binding, error) {
 	s.records = in.Records != nil
-	file, err := f.file(path, scope, s)
+	check := f.file
+	if connector.IsURL(path) {
+		check = f.remote
+	}
+	file, err := check(path, scope, s)
 	if err != nil {
 		return binding{}, err
 	}
-	source := &feed.Source{Input: in, Open: file.open, Format: file.format, Document: file.document, Live: file.live()}
+	source := &feed.Source{Input: in, Open: file.open, Format: file.format, Document: file.document, Live: file.live(), ByMessage: len(s.all(f.format)) == 0}
 	if source.Framing, source.KeepUntimed, err = f.options(s); err != nil {
 		return binding{}, err
 	}
 	if o := source.Framing; s.records {
 		in.Zone, in.Unit, in.Arrival = o.Zone, o.Unit, len(o.Tracks) > 0 && o.Tracks[0][0] == framing.Arrival
+		in.Arrival = in.Arrival || file.remote() && in.Positional()
 	}
 	tracks := slices.Clone(in.Tracks)
 	for i, track := range tracks {

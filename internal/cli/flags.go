@@ -73,7 +73,7 @@ func set[T any](s selector, flag string, values []string, target *T, parse func(
 }
 
 func flagError(flag, value string, err error) error {
-	return fmt.Errorf("--%s %s: %w", flag, diag.Quote(value), err)
+	return fmt.Errorf("--%s %s: %w", flag, diag.Quote(withoutSecrets(value)), err)
 }
 
 // oneOf returns a parser of words, in any letter case.

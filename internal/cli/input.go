@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/iri"
 	"github.com/rdfstream/rsp/internal/syntax"
@@ -28,12 +29,22 @@ func openFile(path string) (io.ReadCloser, error) {
 	if path == standardInput {
 		return io.NopCloser(os.Stdin), nil
 	}
+	if connector.IsURL(path) {
+		return nil, notAFile(path)
+	}
 	return os.Open(path)
+}
+
+func notAFile(url string) error {
+	return &diag.Error{File: connector.Endpoint{URL: url}.String(), Cause: "this is a URL, where a file is needed", Remedy: "only a stream of rsp run or rsp explain can come from a URL"}
 }
 
 func statFile(path string) (fs.FileInfo, error) {
 	if path == standardInput {
 		return os.Stdin.Stat()
+	}
+	if connector.IsURL(path) {
+		return nil, notAFile(path)
 	}
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() {
@@ -56,7 +67,7 @@ func (f *syntaxFlags) register(c *cobra.Command) {
 	flags.BoolVar(&f.fetch, "fetch-contexts", false, "fetch other remote JSON-LD contexts over HTTP, and cache them")
 }
 
-// An inputFile is a file that exists, with how to read it.
+// An inputFile is a file that exists, or a URL, with how to read it.
 type inputFile struct {
 	path     string
 	info     fs.FileInfo
@@ -85,7 +96,12 @@ func (f *syntaxFlags) file(path, scope string, s selector) (*inputFile, error) {
 	if !known && !in.live() && path != standardInput && len(s.all(f.format)) == 0 {
 		return nil, &diag.Error{File: path, Cause: "its extension names no syntax that rsp reads", Remedy: "say which it is with --input-format " + names}
 	}
-	if !known || !s.static {
+	return in, f.settle(in, !known || !s.static, s)
+}
+
+// settle applies the flags to an input, and --input-format among them if override is set.
+func (f *syntaxFlags) settle(in *inputFile, override bool, s selector) (err error) {
+	if override {
 		err = set(s, "input-format", f.format, &in.format, in.format.Override)
 	}
 	if err == nil {
@@ -97,7 +113,7 @@ func (f *syntaxFlags) file(path, scope string, s selector) (*inputFile, error) {
 	if err == nil {
 		in.document.Context, err = f.loadContexts(in.document.Base)
 	}
-	return in, err
+	return err
 }
 
 // suits returns an error if the file has RDF where records are wanted, or the reverse.
@@ -133,7 +149,9 @@ func readText(path string, limit int64) ([]byte, error) {
 }
 
 // live reports whether reading may wait for a writer.
-func (in *inputFile) live() bool { return !in.info.Mode().IsRegular() }
+func (in *inputFile) live() bool { return in.remote() || !in.info.Mode().IsRegular() }
+
+func (in *inputFile) remote() bool { return in.info == nil }
 
 func (in *inputFile) open() (io.ReadCloser, error) { return openFile(in.path) }
 

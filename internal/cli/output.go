@@ -3,16 +3,19 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld"
@@ -31,6 +34,9 @@ var (
 	}
 )
 
+// namedByIRI tells IRI=FILE from a URL, in which only parameters have an equals sign.
+var namedByIRI = regexp.MustCompile(`^[^?#@]*=|^[^?=]*#[^=]*=[^=]*://`)
+
 type outputFlags struct {
 	format  string
 	outputs []string
@@ -38,18 +44,19 @@ type outputFlags struct {
 
 func (f *outputFlags) register(c *cobra.Command) {
 	c.Flags().StringVar(&f.format, "format", "", "print rows as `FORMAT`: table (the default on a terminal), json (otherwise), csv or tsv; graphs as trig (the default), nquads or jsonld")
-	c.Flags().StringArrayVar(&f.outputs, "output", nil, "write a statement's results to `NAME=FILE`, in the format of its extension; - is standard output")
+	c.Flags().StringArrayVar(&f.outputs, "output", nil, "write a statement's results to `NAME=FILE`, in the format of its extension, or to NAME=URL, a message for each; - is standard output")
 }
 
 // outputs are the places that results go to. Each is buffered until flush.
 type outputs struct {
-	buffers []*bufio.Writer
-	files   []*os.File
+	buffers []interface{ Flush() error }
+	files   []io.Closer
 }
 
 func (o *outputs) buffer(w io.Writer) io.Writer {
-	o.buffers = append(o.buffers, bufio.NewWriterSize(w, 64<<10))
-	return o.buffers[len(o.buffers)-1]
+	b := bufio.NewWriterSize(w, 64<<10)
+	o.buffers = append(o.buffers, b)
+	return b
 }
 
 func (o *outputs) flush() error {
@@ -91,7 +98,7 @@ func createFile(path string, used []string) (*os.File, error) {
 }
 
 // open gives each statement its output. Those that no statement reads go to stdout, unless sent elsewhere.
-func (f *outputFlags) open(p *program, stdout io.Writer) (*outputs, error) {
+func (f *outputFlags) open(ctx context.Context, p *program, stdout io.Writer) (*outputs, error) {
 	format := strings.ToLower(f.format)
 	if _, err := oneOf(slices.Concat(rowFormats, graphFormats)...)(format); err != nil && format != "" {
 		return nil, flagError("format", f.format, err)
@@ -103,6 +110,12 @@ func (f *outputFlags) open(p *program, stdout io.Writer) (*outputs, error) {
 	o := &outputs{}
 	for _, path := range slices.Sorted(maps.Keys(destinations)) {
 		d := destination{statements: destinations[path], format: format, prefixes: p.text.Prefixes}
+		if connector.IsURL(path) {
+			if err := o.publish(ctx, path, &d); err != nil {
+				return nil, cmp.Or(err, o.close())
+			}
+			continue
+		}
 		if path == standardInput {
 			d.terminal = isTerminal(os.Stdout)
 		} else {
@@ -123,11 +136,34 @@ func (f *outputFlags) open(p *program, stdout io.Writer) (*outputs, error) {
 	return o, nil
 }
 
+// publish sends each result to a URL, as a message that can be read alone.
+func (o *outputs) publish(ctx context.Context, url string, d *destination) error {
+	if err := d.settle(); err != nil {
+		return err
+	}
+	box, err := openOutbox(ctx, connector.Endpoint{URL: url})
+	if err != nil {
+		return err
+	}
+	o.buffers, o.files = append(o.buffers, box), append(o.files, box)
+	prefixes := term.WithWellKnown(d.prefixes)
+	for _, s := range d.statements {
+		s.Output = func(r *network.Result) error {
+			if r.Table != nil {
+				return cmp.Or(tableWriter(d.format, box, prefixes).WriteTable(r.Table), box.seal(contentTypes[d.format]))
+			}
+			format := cmp.Or(map[string]string{"json": "jsonld", "table": "trig"}[d.format], d.format)
+			return cmp.Or(elementWriter(format, box, prefixes).WriteElement(r.Element), box.seal(contentTypes[format]))
+		}
+	}
+	return nil
+}
+
 func (f *outputFlags) destinations(p *program) (map[string][]*network.Product, error) {
 	paths := map[*network.Product]string{}
 	for _, arg := range f.outputs {
 		s, path, err := splitBinding(arg, p.FindProduct)
-		if len(p.Products) == 1 && !strings.Contains(arg, "=") {
+		if len(p.Products) == 1 && (!strings.Contains(arg, "=") || err != nil && connector.IsURL(arg) && !namedByIRI.MatchString(arg)) {
 			s, path, err = p.Products[0], arg, nil
 		}
 		if err == nil && paths[s] != "" {
@@ -136,7 +172,9 @@ func (f *outputFlags) destinations(p *program) (map[string][]*network.Product, e
 		if err != nil {
 			return nil, flagError("output", arg, err)
 		}
-		paths[s] = filepath.Clean(path)
+		if paths[s] = path; !connector.IsURL(path) {
+			paths[s] = filepath.Clean(path)
+		}
 	}
 	destinations := map[string][]*network.Product{}
 	for _, s := range p.Products {

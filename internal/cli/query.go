@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -28,7 +29,7 @@ A finite stream is a dataset too: its timestamps are in the default graph, and G
 		Example: "  rsp query sensors.rq --data sensors.ttl",
 		Args:    arguments(1, -1),
 		RunE: func(c *cobra.Command, args []string) error {
-			return interruptible(c.Context(), func() error { return f.run(args) })
+			return interruptible(c.Context(), func() error { return f.run(c.Context(), args) })
 		},
 	}
 	c.Flags().SortFlags = false
@@ -38,7 +39,7 @@ A finite stream is a dataset too: its timestamps are in the default graph, and G
 	return c
 }
 
-func (f *queryFlags) run(args []string) error {
+func (f *queryFlags) run(ctx context.Context, args []string) error {
 	p, err := compile(args[0], network.Options{})
 	if err != nil {
 		return err
@@ -50,7 +51,7 @@ func (f *queryFlags) run(args []string) error {
 	if err := p.load(append(f.data, args[1:]...), &f.syntaxFlags, screen.warn); err != nil {
 		return err
 	}
-	out, err := f.open(p, screen)
+	out, err := f.open(ctx, p, screen)
 	if err != nil {
 		return err
 	}

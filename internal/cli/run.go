@@ -26,15 +26,17 @@ func runCommand() *cobra.Command {
 	var f runFlags
 	c := &cobra.Command{
 		Use:   "run QUERY [FILE]",
-		Short: "Run continuous queries and pipelines over files or pipes",
+		Short: "Run continuous queries and pipelines over files, pipes or brokers",
 		Long: `Run the continuous queries and pipelines in the file QUERY.
 
 A program with one input reads FILE, or standard input; bind several with --stream.
+In place of a file, an input or an --output may be a URL: mqtt, kafka, nats or http, and for an input ws.
 Results go to standard output as each is ready; warnings and a summary go to standard error.
 A flag about syntax or time applies to every input, or to one if written --lateness NAME=5s.`,
 		Example: `  rsp run hot.rq weather.trig
-  rsp run join.rq --stream roads=roads.nq.gz --stream parking=parking.trig --data sensors.ttl`,
-		Args: arguments(1, 2),
+  rsp run join.rq --stream roads=roads.nq.gz --stream parking=parking.trig --data sensors.ttl
+  rsp run hot.rq 'mqtt://localhost/weather/#' --output kafka://localhost/alerts`,
+		Args: discreetly(arguments(1, 2)),
 		RunE: func(c *cobra.Command, args []string) error { return f.run(c.Context(), args) },
 	}
 	f.streamFlags.register(c)
@@ -61,7 +63,7 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if r.out, err = f.open(p, r.screen); err != nil {
+	if r.out, err = f.open(ctx, p, r.screen); err != nil {
 		return cmp.Or(err, r.rejects.close(r.screen.warn))
 	}
 	r.quiet = f.quiet
@@ -116,7 +118,14 @@ func (r *run) feed(ctx context.Context) error {
 	var sources []*feed.Source
 	var size int64
 	for _, b := range r.bindings {
-		sources, size = append(sources, b.Source), size+b.file.info.Size()
+		if sources = append(sources, b.Source); !b.Live {
+			size += b.file.info.Size()
+		}
+	}
+	disconnect, err := r.connect(ctx)
+	defer disconnect()
+	if err != nil {
+		return cmp.Or(err, r.out.close(), r.rejects.close(r.screen.warn))
 	}
 	live := slices.ContainsFunc(sources, func(s *feed.Source) bool { return s.Live })
 	if !live && !r.quiet {
@@ -130,7 +139,7 @@ func (r *run) feed(ctx context.Context) error {
 		flushed = time.Now()
 		return cmp.Or(r.out.flush(), ctx.Err())
 	}
-	err := feed.Run(ctx, sources, feed.Hooks{Warn: r.screen.warn, Rest: func() error {
+	err = feed.Run(ctx, sources, feed.Hooks{Warn: r.screen.warn, Rest: func() error {
 		err := cmp.Or(r.out.flush(), r.rejects.flush())
 		var bytes int64
 		for _, s := range sources {

@@ -27,6 +27,8 @@ type toolFlags struct {
 	elementFlags
 	lateFlags
 	onError []string
+	// records is set if the inputs have them, and not RDF.
+	records bool
 }
 
 func (f *toolFlags) register(c *cobra.Command) {
@@ -79,6 +81,7 @@ func fileSelector(paths []string, mine string) selector {
 }
 
 func (f *toolFlags) input(path, scope string, s selector) (*toolInput, error) {
+	s.records = f.records
 	file, err := f.file(path, scope, s)
 	if err != nil {
 		return nil, err

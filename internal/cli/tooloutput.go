@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/cobra"
 
+	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/streamio"
 	"github.com/rdfstream/rsp/internal/syntax/read"
@@ -37,6 +38,8 @@ type toolOutput struct {
 	compression string
 	// spellOut is set if the inputs read times in different ways, which no flag could repeat.
 	spellOut bool
+	// remote is set if writer sends messages, which name their own syntax.
+	remote bool
 
 	file       *os.File
 	compressor io.WriteCloser
@@ -46,6 +49,9 @@ type toolOutput struct {
 // output checks the flags, and sends the inputs' static data to the output that it returns.
 func (f *writeFlags) output(inputs []*toolInput) (*toolOutput, error) {
 	o := &toolOutput{writeFlags: *f, inputs: inputs}
+	if connector.IsURL(o.path) {
+		return nil, flagError("output", o.path, callError("this is a URL, where a file is needed", "send a stream to a URL with rsp replay --to"))
+	}
 	if err := o.settleSyntax(); err != nil {
 		return nil, err
 	}
@@ -160,10 +166,14 @@ func (o *toolOutput) finish(failure error, warn warner, notes ...string) error {
 	if flags := o.readFlags(); len(flags) > 0 {
 		notes = append(notes, "read the output with"+shellFlags(flags))
 	}
-	if !o.quiet || len(notes) > 0 {
-		say("rsp: " + strings.Join(append([]string{count(o.Census.Elements, "element")}, notes...), "; "))
-	}
+	sumUp(count(o.Census.Elements, "element"), notes, o.quiet)
 	return nil
+}
+
+func sumUp(written string, notes []string, quiet bool) {
+	if !quiet || len(notes) > 0 {
+		say("rsp: " + strings.Join(append([]string{written}, notes...), "; "))
+	}
 }
 
 // syntaxIsHidden reports whether a reader will have no extension to go by, nor the right default.
@@ -179,7 +189,7 @@ func (o *toolOutput) syntaxIsHidden() bool {
 
 func (o *toolOutput) readFlags() []streamio.Flag {
 	var flags []streamio.Flag
-	if o.syntaxIsHidden() {
+	if !o.remote && o.syntaxIsHidden() {
 		flags = append(flags, streamio.Flag{Name: "input-format", Value: o.syntax})
 	}
 	var zone *time.Location

@@ -20,24 +20,13 @@ type staticRun struct {
 
 // readElements returns what reads an input of RDF on the parser's goroutine.
 func (p *parser) readElements(s *Source) func() error {
-	doc, options := s.Document, s.Framing
+	doc, options := s.Document, p.framingOptions(s)
 	doc.Warn = p.warn
-	options.File, options.Warn, options.Keep = doc.File, p.warn, s.Input.Reads.Wants
-	options.Scope, options.Now = doc.Scope, func() timestamp.Instant { return p.arrival }
-	if s.Rejects != nil {
-		options.Keep = nil
-	}
 	if s.SkipMalformed {
 		doc.Skip, options.Skip = p.skipText, p.skipStatements
 	}
 	if s.Idle > 0 {
 		doc.Midway = func(midway bool) { p.midway = midway }
-	}
-	if s.KeepUntimed {
-		options.Static = func(triples []term.Triple) error {
-			p.batch.static = append(p.batch.static, staticRun{len(p.batch.elements), triples})
-			return nil
-		}
 	}
 	p.framer = framing.New(options, p.add)
 	return func() error {
@@ -46,6 +35,22 @@ func (p *parser) readElements(s *Source) func() error {
 		}
 		return p.framer.EndMessage()
 	}
+}
+
+func (p *parser) framingOptions(s *Source) framing.Options {
+	options := s.Framing
+	options.File, options.Warn, options.Keep = s.Document.File, p.warn, s.Input.Reads.Wants
+	options.Scope, options.Now = s.Document.Scope, func() timestamp.Instant { return p.arrival }
+	if s.Rejects != nil {
+		options.Keep = nil
+	}
+	if s.KeepUntimed {
+		options.Static = func(triples []term.Triple) error {
+			p.batch.static = append(p.batch.static, staticRun{len(p.batch.elements), triples})
+			return nil
+		}
+	}
+	return options
 }
 
 func (p *parser) add(e *framing.Element) error {
@@ -87,7 +92,7 @@ func (s *Source) pushElements(b *batch) error {
 }
 
 func (s *Source) lateElement(e *framing.Element, reason *diag.Error) error {
-	if reason.File = s.Document.File; !s.DropLate {
+	if s.locate(reason); !s.DropLate {
 		s.failure = reason
 		return errFailed
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"sync"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -24,13 +25,15 @@ const patience = 20 * time.Millisecond
 // every result that the data before it completes has been emitted. A goroutine
 // that is waiting in a Read ends when that returns.
 func Run(ctx context.Context, sources []*Source, hooks Hooks) error {
+	var receivers sync.WaitGroup
+	defer receivers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if hooks.Warn == nil {
 		hooks.Warn = func(*diag.Error) {}
 	}
 	for _, s := range sources {
-		s.start(ctx, hooks.Warn)
+		s.start(ctx, hooks.Warn, &receivers)
 	}
 	var stalled *Source
 	for {
@@ -50,6 +53,9 @@ func Run(ctx context.Context, sources []*Source, hooks Hooks) error {
 		}
 		if err = s.apply(b, sources); err == nil && hooks.Rest != nil {
 			err = hooks.Rest()
+		}
+		if err == nil && b.ack != nil && s.failure == nil {
+			err = b.ack()
 		}
 		if err != nil {
 			return err
@@ -138,6 +144,7 @@ func (s *Source) noteSkipped(reason *diag.Error) {
 
 func (s *Source) apply(b *batch, sources []*Source) error {
 	s.Counts, s.Bytes = b.counts, b.bytes
+	s.remember(b.places)
 	for _, warning := range b.warnings {
 		s.warn(warning)
 	}

@@ -15,14 +15,19 @@ func (s *Source) arrives() bool {
 	return s.Input.Arrival || slices.ContainsFunc(s.Framing.Tracks, func(t framing.Track) bool { return slices.Contains(t, framing.Arrival) })
 }
 
-// readRecords returns what reads an input of records on the parser's goroutine.
-func (p *parser) readRecords(s *Source) func() error {
+func (p *parser) recordOptions(s *Source) records.Options {
 	wanted := s.Input.Keys()
 	options := records.Options{File: s.Document.File, Named: s.Input.Records.Named(), Stored: !s.Live, Zone: s.Input.Zone, Warn: p.warn}
 	options.Keep = func(key string) bool {
 		p.batch.keys = append(p.batch.keys, key)
 		return s.Rejects != nil || wanted(key)
 	}
+	return options
+}
+
+// readRecords returns what reads an input of records on the parser's goroutine.
+func (p *parser) readRecords(s *Source) func() error {
+	options := p.recordOptions(s)
 	if s.SkipMalformed {
 		options.Skip = p.skipText
 	}
@@ -50,7 +55,7 @@ func (s *Source) pushRecords(b *batch) error {
 }
 
 func (s *Source) lateRecord(r row.Row, reason *diag.Error) error {
-	if reason.File = s.Document.File; !s.DropLate {
+	if s.locate(reason); !s.DropLate {
 		s.failure = reason
 		return errFailed
 	}
@@ -65,7 +70,7 @@ func (s *Source) lateRecord(r row.Row, reason *diag.Error) error {
 // malformedRow deals with a record that has no time, or a row from this source that a box cannot use.
 func (s *Source) malformedRow(r row.Row, reason *diag.Error) error {
 	if reason.File == "" {
-		reason.File = s.Document.File
+		s.locate(reason)
 	}
 	if !s.SkipMalformed {
 		reason.Remedy += ", or skip such rows with --on-error skip"

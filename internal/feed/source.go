@@ -1,4 +1,4 @@
-// Package feed drives a network from files and pipes. Each input is parsed on a
+// Package feed drives a network from files, pipes and brokers. Each input is parsed on a
 // goroutine of its own, in batches, through a bounded queue; the network runs on
 // the caller's. How the inputs interleave never shows in the results.
 package feed
@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -22,9 +23,13 @@ import (
 type Source struct {
 	Input *network.Input
 	// Open is called on the source's goroutine, since opening a named pipe waits for its writer.
-	Open     func() (io.ReadCloser, error)
-	Format   read.Format
-	Document syntax.Document
+	Open func() (io.ReadCloser, error)
+	// Receive, if set, stands in for Open. It returns io.EOF at the end, and soon after its context ends. Run waits for that.
+	Receive func(context.Context) (Delivery, error)
+	// Format is that of every message unless ByMessage is set, which lets each show its own.
+	Format    read.Format
+	ByMessage bool
+	Document  syntax.Document
 	// Framing is not used for records. Its Tracks must correspond to the input's. Its File, Scope, Keep, Static, Now and Warn are filled in.
 	Framing framing.Options
 	// KeepUntimed adds what belongs to no element to the static data.
@@ -45,6 +50,7 @@ type Source struct {
 
 	borrowed timestamp.Instant // the time from which heartbeats count while there has been no element
 	rejected framing.Element   // the latest, which another track may reject again
+	places   []place           // of the latest messages
 	warn     func(*diag.Error)
 	batches  chan *batch
 	spent    chan *batch // those that have been applied, whose lists the parser may use again
@@ -68,6 +74,8 @@ type batch struct {
 	keys     []string // that no earlier record had
 	warnings []*diag.Error
 	skipped  []malformed
+	places   []place
+	ack      func() error
 	counts   framing.Counts
 	bytes    int64
 	last     bool
@@ -101,12 +109,12 @@ type parser struct {
 	midway bool
 }
 
-func (s *Source) start(ctx context.Context, warn func(*diag.Error)) {
+func (s *Source) start(ctx context.Context, warn func(*diag.Error), receivers *sync.WaitGroup) {
 	s.batches, s.borrowed, s.warn = make(chan *batch, queueBatches), timestamp.Min, warn
 	s.spent = make(chan *batch, queueBatches)
 	s.Input.Late, s.Input.LateRecord, s.Input.Malformed = s.lateElement, s.lateRecord, s.malformedRow
 	s.Input.Warn = func(warning *diag.Error) {
-		warning.File = s.Document.File
+		s.locate(warning)
 		warn(warning)
 	}
 	done, finish := context.WithCancel(ctx)
@@ -115,16 +123,23 @@ func (s *Source) start(ctx context.Context, warn func(*diag.Error)) {
 		p.reader = &impatient{ctx: ctx, source: p.reader, period: s.Idle, silent: p.silent}
 	}
 	prepare := p.readElements
-	if s.Input.Records != nil {
+	if s.Receive != nil {
+		prepare = p.readMessages
+	} else if s.Input.Records != nil {
 		prepare = p.readRecords
 	}
 	parse := prepare(s)
-	go func() {
+	work := func() {
 		defer finish()
 		err := parse()
 		p.batch.last, p.batch.err = true, err
 		_ = p.send() // if the run is over, nobody wants the batch
-	}()
+	}
+	if s.Receive != nil {
+		receivers.Go(work)
+	} else {
+		go work()
+	}
 }
 
 func (p *parser) warn(warning *diag.Error) { p.batch.warnings = append(p.batch.warnings, warning) }

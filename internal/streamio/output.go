@@ -42,6 +42,7 @@ type Output struct {
 	blanks   map[uint64]int // in which line each blank node stands, if lines have their own
 	seed     maphash.Seed
 	readBack
+	cuts
 }
 
 const (
@@ -51,19 +52,21 @@ const (
 
 // NewOutput returns an output in one of the syntaxes above.
 func NewOutput(w io.Writer, syntaxName string, orders *partialorder.Bindings) *Output {
-	o := &Output{w: w, syntax: syntaxName, Census: stream.Census{Orders: orders, OrderOnly: true}}
+	o := &Output{w: w, syntax: syntaxName, seed: maphash.MakeSeed(), Census: stream.Census{Orders: orders, OrderOnly: true}}
 	switch syntaxName {
 	case NQuads:
 		o.writer = write.NewNQuads(&o.buffer)
 	case JSONLD:
 		o.writer = jsonld.NewItemWriter(&o.buffer)
 	case JSONLDLines:
-		o.writer, o.blanks, o.seed = jsonld.NewWriter(&o.buffer), map[uint64]int{}, maphash.MakeSeed()
+		o.writer, o.blanks = jsonld.NewWriter(&o.buffer), map[uint64]int{}
 	default:
-		o.writer = write.NewTriG(&o.buffer, term.WellKnown())
+		o.writer = newTriG(&o.buffer)
 	}
 	return o
 }
+
+func newTriG(w io.Writer) syntax.ElementWriter { return write.NewTriG(w, term.WellKnown()) }
 
 // Write writes a graph once, with all its timestamps.
 func (o *Output) Write(g stream.Graph) error {
@@ -128,9 +131,10 @@ func (o *Output) write(e *syntax.Element) error {
 	if err := o.checkBlanks(e); err != nil {
 		return err
 	}
+	o.noteCuts(e)
 	start := o.buffer.Len()
 	if o.syntax == JSONLD {
-		o.buffer.WriteByte("[,"[min(o.written, 1)]) // in front, so that a line is complete before the next is known
+		o.buffer.WriteByte("[,"[min(o.written-o.opened, 1)]) // in front, so that a line is complete before the next is known
 	}
 	if err := o.writer.WriteElement(e); err != nil {
 		o.buffer.Truncate(start)
@@ -175,7 +179,7 @@ func (o *Output) Flush() error {
 func (o *Output) Close() error {
 	err := o.writeStatic("")
 	if o.syntax == JSONLD {
-		o.buffer.WriteString("[]\n"[min(o.written, 1):])
+		o.buffer.WriteString("[]\n"[min(o.written-o.opened, 1):])
 	}
 	return cmp.Or(err, o.Flush())
 }

@@ -150,6 +150,15 @@ func (o *Output) Doubts() []*diag.Error {
 			Remedy: "write trig or jsonld",
 		})
 	}
+	if o.severed != "" {
+		doubts = append(doubts, &diag.Error{
+			Cause:  "the blank node " + framing.Show(o.severed) + " occurs in two messages, and will be read as two nodes",
+			Remedy: "give an IRI to what several elements describe",
+		})
+	}
+	if o.bare {
+		doubts = append(doubts, &diag.Error{Cause: "N-Quads cannot show an empty graph, so a message with one will be read as a graph of its timestamp", Remedy: "write trig or jsonld"})
+	}
 	return doubts
 }
 

@@ -10,9 +10,11 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/read"
+	"github.com/rdfstream/rsp/internal/syntax/records"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/timestamp"
 )
@@ -51,6 +53,17 @@ func (s *Skips) add(reason *diag.Error, statements int) {
 
 // Statements passes the document to a sink, and counts what it skips.
 func (s Source) Statements(sink syntax.Sink, skips *Skips) error {
+	return s.scan(skips, func(r io.Reader, doc syntax.Document) error { return s.Format.Read(r, doc, sink) })
+}
+
+// Records is like [Source.Statements], for a source that has records. stored says that reading never waits for a writer.
+func (s Source) Records(skips *Skips, stored bool, yield func(row.Row) error) error {
+	return s.scan(skips, func(r io.Reader, doc syntax.Document) error {
+		return s.Format.ReadRecords(r, records.Options{File: doc.File, Stored: stored, Zone: s.Framing.Zone, Skip: doc.Skip, Warn: doc.Warn}, yield)
+	})
+}
+
+func (s Source) scan(skips *Skips, use func(io.Reader, syntax.Document) error) error {
 	if s.SkipMalformed {
 		s.Document.Skip = func(reason *diag.Error, _ []byte) error {
 			skips.add(reason, 0)
@@ -62,7 +75,7 @@ func (s Source) Statements(sink syntax.Sink, skips *Skips) error {
 		return err
 	}
 	defer func() { _ = file.Close() }() // nothing was written
-	return s.Format.Read(restingReader{file, s.Rest}, s.Document, sink)
+	return use(restingReader{file, s.Rest}, s.Document)
 }
 
 type restingReader struct {

@@ -4,6 +4,7 @@ package read
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -161,6 +163,11 @@ func (f Format) ReadRecords(r io.Reader, o records.Options, yield func(row.Row) 
 
 // decode calls use with the text that r holds.
 func (f Format) decode(r io.Reader, file string, use func(text io.Reader) error) error {
+	if whole, ok := r.(*bytes.Reader); ok && f.compression == "" { // a message, which may be far smaller than the buffers
+		if first, err := whole.ReadByte(); err != nil || whole.UnreadByte() == nil && first < utf8.RuneSelf {
+			return use(whole)
+		}
+	}
 	raw := &source{Reader: r}
 	r = bufio.NewReaderSize(raw, bufferSize)
 	if f.compression != "" {

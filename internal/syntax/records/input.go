@@ -28,7 +28,14 @@ type input struct {
 	afterCR bool
 }
 
-func newInput(r io.Reader) *input { return &input{r: r, at: diag.Pos{Line: 1, Column: 1}} }
+func newInput(r io.Reader) *input {
+	in := &input{r: r, at: diag.Pos{Line: 1, Column: 1}}
+	if whole, ok := r.(*bytes.Reader); ok && whole.Len() < maxRecord { // a message needs no room for more
+		in.buf, in.err = make([]byte, whole.Len()), io.EOF
+		_, _ = whole.Read(in.buf) // it gives all
+	}
+	return in
+}
 
 // rest returns what has been read and not dropped. It is valid until more is read.
 func (in *input) rest() []byte { return in.buf[in.start:] }

@@ -1,0 +1,75 @@
+package feed
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/row"
+	"github.com/rdfstream/rsp/internal/syntax/read"
+	"github.com/rdfstream/rsp/internal/syntax/records"
+	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/timestamp"
+)
+
+var syntaxOfType = map[string]string{
+	"application/trig": "trig", "text/turtle": "turtle", "application/n-quads": "nquads", "application/n-triples": "ntriples",
+	"application/ld+json": "jsonld", "application/json": "json", "application/x-ndjson": "jsonl", "application/jsonl": "jsonl",
+	"text/csv": "csv", "text/tab-separated-values": "tsv",
+}
+
+// jsonStart tells JSON from TriG, whose braces and brackets are never followed by a string.
+var jsonStart = regexp.MustCompile(`^(\x{FEFF})?[\s\[]*\{\s*"`)
+
+// formatOf goes by the message's content type, and else by its look.
+func (s *Source) formatOf(m *Message) read.Format {
+	if !s.ByMessage {
+		return s.Format
+	}
+	kind, _, _ := strings.Cut(m.ContentType, ";")
+	name := syntaxOfType[strings.ToLower(strings.TrimSpace(kind))]
+	if name == "" && (s.Input.Records != nil || jsonStart.Match(m.Payload)) {
+		name = "json"
+	}
+	format, _ := read.Named(name) // TriG, if it has none
+	return format
+}
+
+// Clock returns what finds the earliest event time in a message, for one goroutine to call. twin is the
+// source's input in a second network of the same program, since an expression cannot serve two goroutines.
+func (s *Source) Clock(twin *network.Input) func(Message) (timestamp.Instant, bool) {
+	var earliest timestamp.Instant
+	var look func(*Message) error
+	if s.Input.Records != nil {
+		twin.Zone, twin.Unit = s.Input.Zone, s.Input.Unit
+		options := records.Options{Named: twin.Records.Named(), Stored: true, Zone: twin.Zone}
+		look = func(m *Message) error {
+			return s.formatOf(m).ReadRecords(bytes.NewReader(m.Payload), options, func(r row.Row) error {
+				r.Shape, r.Cells = withOrigin(r.Shape), appendOrigin(r.Cells, m)
+				if at, ok := twin.RecordTime(r); ok {
+					earliest = min(earliest, at)
+				}
+				return nil
+			})
+		}
+	} else {
+		options := s.Framing
+		options.Keep, options.Now = func(term.Key) bool { return false }, func() timestamp.Instant { return timestamp.Max }
+		options.SkipUntimed = options.SkipUntimed || s.KeepUntimed
+		framer := framing.New(options, func(e *framing.Element) error {
+			if e.Track == 0 {
+				earliest = min(earliest, e.Time.Begin)
+			}
+			return nil
+		})
+		framer.BeginMessages()
+		look = func(m *Message) error { return s.frame(m, s.Document, framer) }
+	}
+	return func(m Message) (timestamp.Instant, bool) {
+		earliest = timestamp.Max
+		err := look(&m)
+		return earliest, err == nil && earliest != timestamp.Max
+	}
+}
