@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/feed"
@@ -56,7 +57,9 @@ func (r *run) subscribe(ctx context.Context, b binding) (connector.Source, error
 	clock, endpoint := b.Clock(twin.Inputs[slices.Index(r.Inputs, b.Input)]), connector.Endpoint{URL: b.file.path}
 	source, err := connector.OpenSource(ctx, endpoint, connector.SourceOptions{
 		TimeOf: func(m connector.Message) (timestamp.Instant, bool) { return clock(feedMessage(m)) },
-		Idle:   b.Idle, Log: slog.New(connectorLog{endpoint}),
+		// What a partition holds back must leave before a heartbeat would make it late.
+		Idle: min(b.Idle/2, time.Second),
+		Log:  slog.New(connectorLog{endpoint}),
 	})
 	later := lingering(ctx)
 	b.Receive = func(ctx context.Context) (feed.Delivery, error) {

@@ -21,6 +21,7 @@ const outboxBytes = 1 << 20
 type outbox struct {
 	ctx  context.Context
 	sink connector.Sink
+	log  *slog.Logger
 	// prefix starts the IDs of this run's messages.
 	prefix   string
 	sealed   int64
@@ -34,8 +35,9 @@ func openOutbox(ctx context.Context, endpoint connector.Endpoint) (*outbox, erro
 	if err := endpoint.CheckSink(); err != nil {
 		return nil, err
 	}
-	sink, err := connector.OpenSink(ctx, endpoint, connector.SinkOptions{Log: slog.New(connectorLog{endpoint})})
-	return &outbox{ctx: lingering(ctx), sink: sink, prefix: rand.Text() + "-"}, dataError(err)
+	log := slog.New(connectorLog{endpoint})
+	sink, err := connector.OpenSink(ctx, endpoint, connector.SinkOptions{Log: log})
+	return &outbox{ctx: lingering(ctx), sink: sink, log: log, prefix: rand.Text() + "-"}, dataError(err)
 }
 
 func (o *outbox) Write(p []byte) (int, error) {
@@ -58,7 +60,9 @@ func (o *outbox) seal(contentType string) error {
 // Flush sends the sealed messages. After a failure it sends no more, which would leave a gap.
 func (o *outbox) Flush() error {
 	if len(o.messages) > 0 && o.failure == nil {
-		o.failure = o.sink.Send(o.ctx, o.messages)
+		if o.failure = o.sink.Send(o.ctx, o.messages); o.failure != nil && o.ctx.Err() != nil {
+			o.log.Warn("interrupted before it had taken the last " + count(len(o.messages), "message"))
+		}
 	}
 	o.messages, o.bytes = nil, len(o.open)
 	return o.failure

@@ -30,13 +30,21 @@ func newPlayer(ctx context.Context, url string, pacer *pace.Pacer) (*player, err
 	p := &player{outbox: box, pacer: pacer, together: endpoint.IsWeb(), cut: func() error { return nil }}
 	pacer.Sleep = func(wait time.Duration) {
 		due := time.Now().Add(wait)
-		p.failure = p.send()
-		time.Sleep(time.Until(due))
+		if p.failure = p.send(); p.failure == nil {
+			time.Sleep(time.Until(due))
+		}
 	}
 	return p, err
 }
 
 func (p *player) send() error { return cmp.Or(p.cut(), p.seal(p.contentType), p.Flush()) }
+
+// follow sends what is due before each wait for an input.
+func (p *player) follow(in *toolInput) {
+	if in.Rest = nil; in.file.live() {
+		in.Rest = p.send
+	}
+}
 
 // play writes an item when it is due.
 func (p *player) play(e *framing.Element, write func() error) error {
@@ -54,7 +62,7 @@ func (p *player) playElements(in *toolInput, out *toolOutput, warn warner) error
 	if out.writer, out.remote, p.cut, p.contentType = p, true, out.Cut, contentTypes[out.syntax]; out.syntax == streamio.JSONLDLines {
 		p.contentType = contentTypes[streamio.JSONLD] // documents in a row
 	}
-	in.Rest = p.send
+	p.follow(in)
 	err := in.read(func(g stream.Graph) error { return p.play(&g[0], func() error { return out.put(g) }) })
 	return out.finish(cmp.Or(err, p.send()), warn)
 }
@@ -64,7 +72,7 @@ func (p *player) playRecords(in *toolInput, quiet bool) error {
 	if p.contentType = "application/json"; p.together {
 		p.contentType = "application/x-ndjson"
 	}
-	in.Rest = p.send
+	p.follow(in)
 	var line []byte
 	sent := 0
 	err := in.Records(&in.found.Skips, !in.file.live(), func(r row.Row) error {

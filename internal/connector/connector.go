@@ -46,6 +46,7 @@ type SourceOptions struct {
 	// one, the broker's time counts. It is called within Receive, and only if there are several partitions.
 	TimeOf func(Message) (timestamp.Instant, bool)
 	// Idle is how long a partition that has been read to its end may hold the others back. The default is a second.
+	// Keep it well below any time after which silence brings a heartbeat, which would make what is held late.
 	Idle time.Duration
 	Log  *slog.Logger
 }

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -47,7 +48,7 @@ func (t *target) explain(err error) error {
 	} else if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		remedy = "check the host's name, or give its authority's certificate as ca_file"
 	} else if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
-		cause, remedy = "cannot connect: "+op.Err.Error(), "check the host and port, and that the server runs"
+		cause, remedy = "cannot connect: "+strings.TrimPrefix(op.Err.Error(), "connect: "), "check the host and port, and that the server runs"
 	} else if errors.Is(err, context.DeadlineExceeded) {
 		cause = "the server does not answer"
 	} else if errors.Is(err, io.EOF) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"strconv"
@@ -45,14 +46,14 @@ func newStreamSource(p *pump, stream string, place cursor) *streamSource {
 }
 
 func (s *streamSource) connect(ctx context.Context) (link, error) {
-	conn, js, err := s.dialNATS()
+	conn, js, err := s.dialNATS(ctx)
 	if err != nil {
 		return nil, err
 	}
 	l := &streamLink{streamSource: s, conn: conn}
 	if l.stream, err = js.Stream(ctx, s.read.ID); err == nil {
 		s.locate(ctx, l.stream)
-		l.consumer, err = s.consumer(ctx, l.stream)
+		l.consumer, err = s.consumer(ctx, l.stream, conn.ConnectedServerVersion())
 	}
 	if err != nil {
 		defer conn.Close()
@@ -85,7 +86,7 @@ func (s *streamSource) locate(ctx context.Context, stream jetstream.Stream) {
 	}
 }
 
-func (s *streamSource) consumer(ctx context.Context, stream jetstream.Stream) (jetstream.Consumer, error) {
+func (s *streamSource) consumer(ctx context.Context, stream jetstream.Stream, version string) (jetstream.Consumer, error) {
 	keeps := stream.CachedInfo().Config.Retention == jetstream.LimitsPolicy
 	config := jetstream.ConsumerConfig{FilterSubject: s.topic, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: s.read.Sequence + 1}
 	if s.durable == "" {
@@ -115,18 +116,21 @@ func (s *streamSource) consumer(ctx context.Context, stream jetstream.Stream) (j
 		return consumer, nil
 	}
 	// Left alone, it would deliver new messages before those that it still waits to hear of.
-	return s.rewind(ctx, stream, consumer.CachedInfo(), keeps)
+	return s.rewind(ctx, stream, consumer.CachedInfo(), keeps, version)
 }
 
-func (s *streamSource) rewind(ctx context.Context, stream jetstream.Stream, info *jetstream.ConsumerInfo, keeps bool) (jetstream.Consumer, error) {
-	_, err := stream.ResetConsumer(ctx, s.durable)
-	switch {
-	case err == nil:
+func (s *streamSource) rewind(ctx context.Context, stream jetstream.Stream, info *jetstream.ConsumerInfo, keeps bool, version string) (jetstream.Consumer, error) {
+	var major, minor int
+	switch _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); {
+	case err != nil || major > 2 || minor >= 14:
+		if _, err := stream.ResetConsumer(ctx, s.durable); err != nil {
+			return nil, err
+		}
 		return stream.Consumer(ctx, s.durable)
 	case !keeps:
-		return nil, &setback{cause: "cannot reset consumer " + s.durable + ": " + err.Error(), remedy: "a stream that removes what has been read needs NATS 2.14 or later"}
+		return nil, refusal("consumer "+s.durable+" has messages under way, and this server cannot deliver them again in order", "use NATS 2.14 or later, or a stream with limits retention")
 	}
-	// An older server cannot reset a consumer.
+	// An older server cannot reset a consumer, so it gets a new one.
 	if config := &info.Config; info.AckFloor.Stream > 0 {
 		config.DeliverPolicy, config.OptStartSeq, config.OptStartTime = jetstream.DeliverByStartSequencePolicy, info.AckFloor.Stream+1, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"strings"
 
 	"github.com/nats-io/nats.go"
@@ -18,9 +19,10 @@ func (t *target) needsStream() bool {
 }
 
 // dialNATS returns a connection that is not mended when it breaks, so that the caller knows what may be missing.
-func (t *target) dialNATS() (*nats.Conn, jetstream.JetStream, error) {
+func (t *target) dialNATS(ctx context.Context) (*nats.Conn, jetstream.JetStream, error) {
 	options := []nats.Option{
 		nats.Name("rsp"), nats.NoReconnect(), nats.Timeout(patience), nats.PingInterval(2 * patience), nats.PermissionErrOnSubscribe(true),
+		nats.SkipHostLookup(), nats.SetCustomDialer(dialer{ctx}),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // the calls return the same errors
 	}
 	switch {
@@ -47,9 +49,16 @@ func (t *target) dialNATS() (*nats.Conn, jetstream.JetStream, error) {
 	return conn, js, err
 }
 
+// A dialer gives up when its context ends.
+type dialer struct{ ctx context.Context }
+
+func (d dialer) Dial(network, address string) (net.Conn, error) {
+	return (&net.Dialer{Timeout: patience}).DialContext(d.ctx, network, address)
+}
+
 // findStream returns the name of the stream that holds the subject, or "" if core NATS will do.
 func (t *target) findStream(ctx context.Context, needed bool) (string, error) {
-	conn, js, err := t.dialNATS()
+	conn, js, err := t.dialNATS(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -111,7 +120,7 @@ func openNATSSource(ctx context.Context, t *target, o SourceOptions) (Source, er
 		return p.start(ctx, newStreamSource(p, stream, place).connect)
 	}
 	return p.start(ctx, func(ctx context.Context) (link, error) {
-		conn, _, err := t.dialNATS()
+		conn, _, err := t.dialNATS(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -159,7 +168,7 @@ type natsSink struct {
 func openNATSSink(ctx context.Context, t *target) (_ Sink, err error) {
 	s := &natsSink{target: t}
 	if s.stream, err = t.findStream(ctx, false); err == nil {
-		s.conn, s.js, err = t.dialNATS()
+		s.conn, s.js, err = t.dialNATS(ctx)
 	}
 	return s, err
 }
@@ -179,7 +188,7 @@ func (s *natsSink) Send(ctx context.Context, messages []Message) error {
 	}
 	return s.persist(ctx, func() error {
 		if s.conn.IsClosed() {
-			conn, js, err := s.dialNATS()
+			conn, js, err := s.dialNATS(ctx)
 			if err != nil {
 				return err
 			}

@@ -71,7 +71,7 @@ func checkMQTT(t *target, r role) error {
 	return nil
 }
 
-var kafkaTopic = regexp.MustCompile(`^[\w.-]{1,249}$`)
+var kafkaTopic = regexp.MustCompile(`^[\w.-]+$`)
 
 func checkKafka(t *target, _ role) error {
 	if !kafkaTopic.MatchString(t.topic) {
