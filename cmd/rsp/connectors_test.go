@@ -251,7 +251,7 @@ func TestBadEndpointsAreReportedWithoutSecrets(t *testing.T) {
 		{1, "cannot connect", []string{"run", alerts, "mqtt://ann:hunter2@" + nobody + "/t"}},
 		{1, "cannot connect", []string{"replay", readings, "--to", "http://" + nobody + "/s?key=hunter2"}},
 		{1, "no such topic", []string{"run", alerts, brokertest.Kafka(t, noCredentials).URL("t")}},
-		{2, `no parameter "untill"`, []string{"run", alerts, wrong + "?untill=end"}},
+		{2, `no parameter "limit"`, []string{"run", alerts, wrong + "?limit=end"}},
 		{2, "--stream", []string{"run", alerts, "--stream", wrong + "?until=end"}},
 		{2, "--stream", []string{"run", alerts, "--stream", "typo=" + wrong}},
 		{2, "--output", []string{"run", alerts, readings, "--output", "typo=" + wrong}},

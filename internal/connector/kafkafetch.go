@@ -55,7 +55,7 @@ func (s *kafkaSource) fetchMore() {
 			hurry[p.leader] = true
 		default:
 			wanted[p.leader] = append(wanted[p.leader], fetch{id: p.id, epoch: p.epoch, from: p.next, next: p.next})
-			hurry[p.leader] = hurry[p.leader] || first != nil && s.holds(&p.lane, &first.queue[0]) && time.Since(p.heard) >= s.merge.idle
+			hurry[p.leader] = hurry[p.leader] || first != nil && s.holds(&p.lane, &first.queue[0]) && time.Since(p.heard) >= s.idle
 		}
 	}
 	for leader, fetches := range wanted {
@@ -84,7 +84,7 @@ func (s *kafkaSource) fetchFrom(leader int32, fetches []fetch, wait time.Duratio
 			}
 			if s.busy[leader] = err != nil; err == nil {
 				if time.Since(s.lastFailure) > time.Second { // and not just this broker
-					s.outage.over()
+					s.over()
 				}
 				return
 			}

@@ -70,7 +70,7 @@ const refreshEvery = 2 * time.Second
 func openKafkaSource(ctx context.Context, t *target, o SourceOptions) (_ Source, err error) {
 	s := &kafkaSource{outage: outage{target: t}, timeOf: o.TimeOf, finite: t.options["until"] == "end", answers: make(chan func()), busy: map[int32]bool{}}
 	s.decompressor = kgo.DefaultDecompressor()
-	s.merge.idle, _ = t.idle(o.Idle) // it has been checked
+	s.idle, _ = t.idleTime(o.Idle) // it has been checked
 	if s.place, err = t.resume("kafka", o.Resume); err != nil {
 		return nil, err
 	}

@@ -106,6 +106,9 @@ func (p *pump) finish(err error) {
 
 // put adds a message, with the place after it and what acknowledges it. Both may be left out.
 func (p *pump) put(ctx context.Context, m Message, place cursor, ack func()) error {
+	if ctx.Err() != nil { // none may follow one that was turned away
+		return ctx.Err()
+	}
 	p.mu.Lock()
 	for p.bytes >= batchBytes {
 		p.mu.Unlock()

@@ -80,7 +80,7 @@ func checkKafka(t *target, _ role) error {
 	if t.options["sasl"] != "" && t.Username == "" {
 		return refusal("sasl needs a user", "write kafka://USER@HOST/TOPIC?password_env=VARIABLE")
 	}
-	_, err := t.idle(0)
+	_, err := t.idleTime(0)
 	return err
 }
 

@@ -125,8 +125,8 @@ func (t *target) takeParameters(text string, r role) error {
 	return nil
 }
 
-// idle returns how long a partition may hold the others back.
-func (t *target) idle(otherwise time.Duration) (time.Duration, error) {
+// idleTime returns how long a partition may hold the others back.
+func (t *target) idleTime(otherwise time.Duration) (time.Duration, error) {
 	if t.options["idle"] == "" {
 		return cmp.Or(otherwise, time.Second), nil
 	}

@@ -35,18 +35,20 @@ func fromBroker(t testing.TB, text string, output func(*network.Result) error, n
 
 func TestADeliveryIsAcknowledgedAfterItsResultsHaveLeft(t *testing.T) {
 	var events []string
-	note := func(event string) error {
-		events = append(events, event)
-		return nil
+	note := func(event string) func() error {
+		return func() error {
+			events = append(events, event)
+			return nil
+		}
 	}
 	payloads := []string{`{"t": 1}`, `{"t": 2}`, `{"t": 0}`, ""}
-	s := fromBroker(t, "FROM s TIMESTAMP BY ?t |> MAP ?t", func(*network.Result) error { return note("result") }, func() (d Delivery) {
+	s := fromBroker(t, "FROM s TIMESTAMP BY ?t |> MAP ?t", func(*network.Result) error { return note("result")() }, func() (d Delivery) {
 		if payloads[0] != "" {
-			d, payloads = Delivery{[]Message{{Payload: []byte(payloads[0])}}, func() error { return note("ack") }}, payloads[1:]
+			d, payloads = Delivery{[]Message{{Payload: []byte(payloads[0])}}, note("ack")}, payloads[1:]
 		}
 		return d
 	})
-	err := Run(t.Context(), []*Source{s}, Hooks{Rest: func() error { return note("rest") }})
+	err := Run(t.Context(), []*Source{s}, Hooks{Rest: note("rest")})
 	assert.ErrorContains(t, err, "broker (message 3):1:1: ")
 	assert.Equal(t, []string{"result", "rest", "ack", "result", "rest", "ack", "rest"}, events)
 }
