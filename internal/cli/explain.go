@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/setting"
 )
 
 type explainFlags struct {
@@ -35,7 +36,7 @@ for each operator the rows that it passed on, the most that it held, and the tim
 }
 
 func (f *explainFlags) run(ctx context.Context, args []string) error {
-	format, err := oneOf("text", "dot")(f.format)
+	format, err := setting.OneOf("text", "dot")(f.format)
 	if err != nil {
 		return flagError("format", f.format, err)
 	}

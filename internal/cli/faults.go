@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/rejects"
+	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/sparql"
 )
 
@@ -28,7 +29,7 @@ func (f *faultFlags) register(c *cobra.Command) {
 func (f *faultFlags) tolerate(s selector, b *binding) error {
 	var action string
 	err := cmp.Or(
-		set(s, "on-error", f.onError, &action, oneOf("error", "skip")),
+		set(s, "on-error", f.onError, &action, setting.OneOf("error", "skip")),
 		set(s, "rejects", f.rejects, &b.rejects, s.parseRejects),
 		set(s, "idle", f.idle, &b.Idle, sparql.ParseDuration),
 	)

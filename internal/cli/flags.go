@@ -2,13 +2,9 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/iri"
-	"github.com/rdfstream/rsp/internal/network"
 )
 
 // A selector picks, among the values of a flag, those for one input. A value
@@ -74,45 +70,4 @@ func set[T any](s selector, flag string, values []string, target *T, parse func(
 
 func flagError(flag, value string, err error) error {
 	return fmt.Errorf("--%s %s: %w", flag, diag.Quote(withoutSecrets(value)), err)
-}
-
-// oneOf returns a parser of words, in any letter case.
-func oneOf(words ...string) func(string) (string, error) {
-	return func(value string) (string, error) {
-		if value = strings.ToLower(value); !slices.Contains(words, value) {
-			return "", callError("no such choice", "use one of: "+strings.Join(words, ", "))
-		}
-		return value, nil
-	}
-}
-
-// parseIRI reads an IRI or a prefixed name.
-func (s selector) parseIRI(value string) (string, error) {
-	expanded := network.Expand(value, s.prefixes)
-	if prefix, _, _ := strings.Cut(value, ":"); !iri.IsAbsolute(expanded) || expanded == value && !strings.Contains(value, "/") && prefix != "urn" && prefix != "tag" {
-		return "", callError("this is no IRI, and has no known prefix", "write the IRI in full as <…>, or use a prefix that the query declares")
-	}
-	return expanded, nil
-}
-
-func parseZone(value string) (*time.Location, error) {
-	for _, layout := range []string{"Z07:00", "Z0700", "Z07"} {
-		if t, err := time.Parse(layout, value); err == nil {
-			_, offset := t.Zone()
-			return time.FixedZone(value, offset), nil
-		}
-	}
-	zone, err := time.LoadLocation(value)
-	if err != nil {
-		return nil, callError("no such time zone", "give a name such as Europe/Copenhagen, or an offset such as +02:00")
-	}
-	return zone, nil
-}
-
-func parseUnit(value string) (time.Duration, error) {
-	unit, err := oneOf("ns", "us", "ms", "s", "m", "h")(value)
-	if err != nil {
-		return 0, err
-	}
-	return time.ParseDuration("1" + unit)
 }

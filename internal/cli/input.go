@@ -10,7 +10,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/iri"
+	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/read"
 )
@@ -108,7 +108,7 @@ func (f *syntaxFlags) settle(in *inputFile, override bool, s selector) (err erro
 		err = in.suits(s.records)
 	}
 	if err == nil {
-		err = set(s, "base", f.base, &in.document.Base, parseBase)
+		err = set(s, "base", f.base, &in.document.Base, setting.Base)
 	}
 	if err == nil {
 		in.document.Context, err = f.loadContexts(in.document.Base)
@@ -129,13 +129,6 @@ func (in *inputFile) suits(records bool) error {
 	default:
 		return nil
 	}
-}
-
-func parseBase(value string) (string, error) {
-	if !iri.IsAbsolute(value) {
-		return "", callError("a base must be an absolute IRI", "write one such as http://example.org/")
-	}
-	return value, nil
 }
 
 // readText returns at most limit bytes of a file, as UTF-8.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld"
 	"github.com/rdfstream/rsp/internal/syntax/results"
@@ -100,7 +101,7 @@ func createFile(path string, used []string) (*os.File, error) {
 // open gives each statement its output. Those that no statement reads go to stdout, unless sent elsewhere.
 func (f *outputFlags) open(ctx context.Context, p *program, stdout io.Writer) (*outputs, error) {
 	format := strings.ToLower(f.format)
-	if _, err := oneOf(slices.Concat(rowFormats, graphFormats)...)(format); err != nil && format != "" {
+	if _, err := setting.OneOf(slices.Concat(rowFormats, graphFormats)...)(format); err != nil && format != "" {
 		return nil, flagError("format", f.format, err)
 	}
 	destinations, err := f.destinations(p)

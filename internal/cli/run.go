@@ -12,6 +12,7 @@ import (
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/feed"
 	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/setting"
 )
 
 type runFlags struct {
@@ -48,7 +49,7 @@ A flag about syntax or time applies to every input, or to one if written --laten
 }
 
 func (f *runFlags) run(ctx context.Context, args []string) error {
-	atEnd, err := oneOf("flush", "stop")(f.atEnd)
+	atEnd, err := setting.OneOf("flush", "stop")(f.atEnd)
 	if err != nil {
 		return flagError("at-end", f.atEnd, err)
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -11,8 +10,8 @@ import (
 
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/order"
+	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/sparql"
-	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
 )
 
@@ -34,7 +33,7 @@ func (f *elementFlags) register(c *cobra.Command) {
 // options returns an input's options, with a track for each --timestamp, and whether untimed statements are static data.
 func (f *elementFlags) options(s selector) (o framing.Options, static bool, err error) {
 	for _, value := range s.all(f.timestamp) {
-		track, err := s.parseTrack(value)
+		track, err := setting.Track(value, s.prefixes)
 		if err != nil {
 			if s.records {
 				err = callError("this input has records, which the program times", "write TIMESTAMP BY ?key after its FROM")
@@ -45,35 +44,13 @@ func (f *elementFlags) options(s selector) (o framing.Options, static bool, err 
 	}
 	var untimed, element string
 	err = cmp.Or(
-		set(s, "element", f.element, &element, oneOf("auto", "document")),
-		set(s, "timezone", f.zone, &o.Zone, parseZone),
-		set(s, "time-unit", f.unit, &o.Unit, parseUnit),
-		set(s, "untimed", f.untimed, &untimed, oneOf("error", "skip", "static")),
+		set(s, "element", f.element, &element, setting.OneOf("auto", "document")),
+		set(s, "timezone", f.zone, &o.Zone, setting.Zone),
+		set(s, "time-unit", f.unit, &o.Unit, setting.Unit),
+		set(s, "untimed", f.untimed, &untimed, setting.OneOf("error", "skip", "static")),
 	)
 	o.SkipUntimed, o.Whole = untimed == "skip", element == "document"
 	return o, untimed == "static", err
-}
-
-// pathStep matches the first step of a path: an IRI in brackets, a bare IRI, which takes all the rest, or a prefixed name.
-var pathStep = regexp.MustCompile(`^(<[^>]*>|[a-zA-Z][\w+.-]*://.*|[^/]+)(/|$)`)
-
-func (s selector) parseTrack(value string) (framing.Track, error) {
-	if strings.EqualFold(value, string(framing.Arrival)) {
-		return framing.Track{framing.Arrival}, nil
-	}
-	var track framing.Track
-	for len(track) == 0 || value != "" {
-		step := pathStep.FindStringSubmatch(value)
-		if step == nil {
-			return nil, callError("a step of the path is missing", "write a predicate, or several as p/q")
-		}
-		predicate, err := s.parseIRI(step[1])
-		if err != nil {
-			return nil, err
-		}
-		track, value = append(track, term.Make(term.IRI, predicate)), value[len(step[0]):]
-	}
-	return track, nil
 }
 
 func (f *elementFlags) orders(s selector) (*partialorder.Bindings, error) {
@@ -83,7 +60,7 @@ func (f *elementFlags) orders(s selector) (*partialorder.Bindings, error) {
 		if at < 0 {
 			return nil, flagError("order", value, callError("no predicate is named", "write PREDICATE=ORDER"))
 		}
-		predicate, badPredicate := s.parseIRI(value[:at])
+		predicate, badPredicate := setting.IRI(value[:at], s.prefixes)
 		named, badOrder := partialorder.Named(value[at+1:])
 		err := errors.Join(badPredicate, badOrder)
 		if err == nil {
@@ -115,7 +92,7 @@ func (f *lateFlags) policy(s selector) (policy order.Policy, drop bool, err erro
 		set(s, "lateness", f.lateness, &policy.Lateness, sparql.ParseDuration),
 		set(s, "slack", f.slack, &policy.Slack, parseCount),
 		set(s, "max-jump", f.maxJump, &policy.MaxJump, sparql.ParseDuration),
-		set(s, "on-late", f.onLate, &action, oneOf("error", "drop")),
+		set(s, "on-late", f.onLate, &action, setting.OneOf("error", "drop")),
 	)
 	return policy, action == "drop", err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"github.com/rdfstream/rsp/internal/dump"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/order"
+	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/spill"
 	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/streamio"
@@ -98,7 +100,7 @@ func (f *toolFlags) input(path, scope string, s selector) (*toolInput, error) {
 		return nil, err
 	}
 	var action string
-	if err := set(s, "on-error", f.onError, &action, oneOf("error", "skip")); err != nil {
+	if err := set(s, "on-error", f.onError, &action, setting.OneOf("error", "skip")); err != nil {
 		return nil, err
 	}
 	in.SkipMalformed = action == "skip"
@@ -171,20 +173,17 @@ func (f *spaceFlags) register(c *cobra.Command) {
 	c.Flags().StringVar(&f.dir, "temp-dir", "", "put temporary files in `DIR` (default: the system's)")
 }
 
-var sizePattern = regexp.MustCompile(`(?i)^(\d{1,6}) ?([kmg])(i?b)?$`)
-
 func (f *spaceFlags) space() (dump.Space, error) {
-	size := sizePattern.FindStringSubmatch(f.memory)
-	if size == nil || strings.Trim(size[1], "0") == "" {
-		return dump.Space{}, flagError("memory", f.memory, callError("this is no size", "give a number above 0 and a unit, as in 512K, 64M or 2G"))
+	size, err := setting.Size(f.memory)
+	if err != nil {
+		return dump.Space{}, flagError("memory", f.memory, err)
 	}
 	if f.dir != "" {
 		if info, err := os.Stat(f.dir); err != nil || !info.IsDir() {
 			return dump.Space{}, flagError("temp-dir", f.dir, callError("no such folder", "name one that exists"))
 		}
 	}
-	n, _ := strconv.Atoi(size[1]) // it has a few digits
-	return dump.Space{Memory: n << (10 * (1 + strings.Index("kmg", strings.ToLower(size[2])))), Dir: f.dir}, nil
+	return dump.Space{Memory: int(min(size, math.MaxInt)), Dir: f.dir}, nil
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdfstream/rsp/internal/connector"
+	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/streamio"
 	"github.com/rdfstream/rsp/internal/syntax/read"
@@ -78,7 +79,7 @@ func (f *writeFlags) output(inputs []*toolInput) (*toolOutput, error) {
 }
 
 func (o *toolOutput) settleSyntax() error {
-	writable := oneOf(streamio.TriG, streamio.NQuads, streamio.JSONLD, streamio.JSONLDLines)
+	writable := setting.OneOf(streamio.TriG, streamio.NQuads, streamio.JSONLD, streamio.JSONLDLines)
 	format, known := read.Named(filepath.Base(o.path))
 	named, compression, _ := strings.Cut(format.String(), ".")
 	if o.compression = compression; o.syntax != "" {

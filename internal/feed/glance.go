@@ -2,8 +2,6 @@ package feed
 
 import (
 	"bytes"
-	"regexp"
-	"strings"
 
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/network"
@@ -14,23 +12,13 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
-var syntaxOfType = map[string]string{
-	"application/trig": "trig", "text/turtle": "turtle", "application/n-quads": "nquads", "application/n-triples": "ntriples",
-	"application/ld+json": "jsonld", "application/json": "json", "application/x-ndjson": "jsonl", "application/jsonl": "jsonl",
-	"text/csv": "csv", "text/tab-separated-values": "tsv",
-}
-
-// jsonStart tells JSON from TriG, whose braces and brackets are never followed by a string.
-var jsonStart = regexp.MustCompile(`^(\x{FEFF})?[\s\[]*\{\s*"`)
-
 // formatOf goes by the message's content type, and else by its look.
 func (s *Source) formatOf(m *Message) read.Format {
 	if !s.ByMessage {
 		return s.Format
 	}
-	kind, _, _ := strings.Cut(m.ContentType, ";")
-	name := syntaxOfType[strings.ToLower(strings.TrimSpace(kind))]
-	if name == "" && (s.Input.Records != nil || jsonStart.Match(m.Payload)) {
+	name := read.NameOfType(m.ContentType)
+	if name == "" && (s.Input.Records != nil || read.LooksLikeJSON(m.Payload)) {
 		name = "json"
 	}
 	format, _ := read.Named(name) // TriG, if it has none
