@@ -27,7 +27,7 @@ type serveFlags struct {
 	tokenFile, cert, key, connectors       string
 	hosts, contexts                        []string
 	age, size, budget, body, pending, time string
-	logLevel, logFormat                    string
+	upkeep, logLevel, logFormat            string
 }
 
 func (f *serveFlags) register(c *cobra.Command) {
@@ -46,6 +46,7 @@ func (f *serveFlags) register(c *cobra.Command) {
 	flags.StringArrayVar(&f.contexts, "context", nil, "supply a remote JSON-LD context as `URL=FILE`")
 	flags.StringVar(&f.age, "retention-age", "", "keep results, and streams with no such setting, for `DURATION` (default: for ever)")
 	flags.StringVar(&f.size, "retention-size", "", "and up to `SIZE` each (default: any)")
+	flags.StringVar(&f.upkeep, "upkeep", "5s", "apply retention, and checkpoint queries with little to do, every `DURATION`")
 	flags.StringVar(&f.budget, "state-budget", "1G", "pause a query whose state passes `SIZE`")
 	flags.StringVar(&f.body, "max-body", "64M", "refuse a body of more than `SIZE`")
 	flags.StringVar(&f.pending, "max-pending", "128M", "answer 429 while bodies of `SIZE` in all are in hand")
@@ -88,6 +89,7 @@ func (f *serveFlags) check(command *cobra.Command) (*serveConfig, error) {
 		f.checkLog(c), f.checkAccess(c), f.checkStorage(c, command), f.checkFiles(c),
 		parse("retention-age", f.age, &c.service.Retention.Age, positiveDuration),
 		parse("retention-size", f.size, &c.service.Retention.Size, setting.Size),
+		parse("upkeep", f.upkeep, &c.service.Upkeep, positiveDuration),
 		parse("state-budget", cmp.Or(f.budget, "0"), &c.service.Budget, setting.Size),
 		parse("max-body", cmp.Or(f.body, "0"), &c.server.MaxBody, setting.Size),
 		parse("max-pending", cmp.Or(f.pending, "0"), &c.server.MaxPending, setting.Size),

@@ -141,6 +141,11 @@ func (n *Network) ExpressionErrors() []ExpressionError {
 			}
 		})
 	}
+	for _, st := range n.stages {
+		if st.node != nil {
+			st.node.Errors(add)
+		}
+	}
 	slices.SortStableFunc(list, func(a, b ExpressionError) int { return comparePos(a.Pos, b.Pos) })
 	return list
 }

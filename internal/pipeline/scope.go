@@ -59,6 +59,7 @@ func (s *scope) test(e sparql.Expr) func(row.Row) bool {
 	}
 	compiled := s.compile(e)
 	w := s.watch(e.Position(), "the condition "+s.format(e)+" has been an error for every row, which counts as false", typeRemedy)
+	w.expression = s.format(e)
 	return func(r row.Row) bool {
 		holds, ok := compiled.Test(s.at(r))
 		w.note(ok)
@@ -169,6 +170,7 @@ func (s *scope) columns(columns []sparql.Column) func(r row.Row, values []xsd.Va
 		exprs[i], watches[i] = s.compile(c.Expr), &watch{}
 		if v, plain := c.Expr.(*sparql.Variable); !plain || sparql.Hidden(v.Name) {
 			watches[i] = s.watch(c.Pos, "?"+c.Var+" has been unbound in every row, because its expression was an error or had nothing to work on", typeRemedy)
+			watches[i].expression = s.format(c.Expr)
 		}
 		names = append(names, c.Var)
 	}

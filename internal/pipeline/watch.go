@@ -20,6 +20,9 @@ type watch struct {
 	// A failure while one of warmups is cold is only counted.
 	warmups           []*warmup
 	excused, patience int64
+	// expression is the text of what is watched, if that is one, and errors counts its failures. They are not saved.
+	expression string
+	errors     int64
 }
 
 // watch returns one whose warning the box will give.
@@ -30,16 +33,31 @@ func (s *scope) watch(pos diag.Pos, cause, remedy string) *watch {
 }
 
 func (w *watch) note(worked bool) {
-	if w.worked = w.worked || worked; !w.worked {
+	if w.worked = w.worked || worked; !worked {
 		w.noteFailure()
 	}
 }
 
 func (w *watch) noteFailure() {
-	if slices.ContainsFunc(w.warmups, (*warmup).cold) {
+	cold := slices.ContainsFunc(w.warmups, (*warmup).cold)
+	if !cold {
+		w.errors++
+	}
+	switch {
+	case w.worked:
+	case cold:
 		w.excused++
-	} else {
+	default:
 		w.failed = true
+	}
+}
+
+// Errors passes on each of the box's conditions and computed columns that has been an error, with how often.
+func (n *Node) Errors(each func(pos diag.Pos, text string, count int64)) {
+	for _, w := range n.watches {
+		if w.expression != "" && w.errors > 0 {
+			each(w.warning.Pos, w.expression, w.errors)
+		}
 	}
 }
 

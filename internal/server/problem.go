@@ -75,13 +75,13 @@ func (s *Server) report(w http.ResponseWriter, r *http.Request, err error) {
 		w.Header().Set("Retry-After", "1")
 	}
 	body := struct {
-		Type    string   `json:"type"`
-		Title   string   `json:"title"`
-		Status  int      `json:"status"`
-		Reason  reason   `json:",inline"`
+		Type   string `json:"type"`
+		Title  string `json:"title"`
+		Status int    `json:"status"`
+		reason
 		Refused int      `json:"refused,omitzero"`
 		Errors  []reason `json:"errors,omitempty"`
-	}{Type: "about:blank", Title: http.StatusText(p.status), Status: p.status, Reason: reasonOf(p.reasons[0])}
+	}{Type: "about:blank", Title: http.StatusText(p.status), Status: p.status, reason: reasonOf(p.reasons[0])}
 	if len(p.reasons) > 1 {
 		body.Refused, body.Errors = len(p.reasons), reasonsOf(p.reasons[:min(len(p.reasons), maxReasons)])
 	}

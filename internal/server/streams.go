@@ -137,8 +137,8 @@ func (s *Server) rejects(w http.ResponseWriter, r *http.Request) error {
 	err := s.service.Rejects(r.Context(), r.PathValue("name"), func(arrival timestamp.Instant, reject stored.Reject) error {
 		return json.MarshalEncode(lines, struct {
 			Arrival string `json:"arrival"`
-			Reason  reason `json:",inline"`
-			Text    string `json:"text"`
+			reason
+			Text string `json:"text"`
 		}{arrival.String(), reasonOf(&reject.Reason), reject.Text})
 	})
 	if err != nil {

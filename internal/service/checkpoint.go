@@ -49,7 +49,7 @@ func (r *run) restore(from *checkpoint) error {
 // A checkpoint is due after minWork, or some time after any work, but checkpoints may take only a part of the time.
 // So a restart repeats work for no longer than minWork, or than costShare checkpoints take.
 const (
-	minWork   = 500 * time.Millisecond
+	minWork   = 250 * time.Millisecond
 	costShare = 10
 )
 

@@ -244,5 +244,8 @@ func (d *QueryDetail) inspect(r *run) {
 	for _, w := range n.Waits() {
 		d.Waits = append(d.Waits, Wait{w.Pos, w.Input.Stream, w.Input.Frontier(), w.Until})
 	}
+	if last := slowest(r.inputs); len(d.Waits) == 0 && last != nil { // nothing is pending, so it waits for anything at all
+		d.Waits = []Wait{{last.Pos, last.Stream, last.Frontier(), timestamp.Max}}
+	}
 	d.Windows, d.Boxes, d.Unmatched, d.ExpressionErrors = n.Windows(), n.Boxes(), n.Unmatched(), n.ExpressionErrors()
 }
