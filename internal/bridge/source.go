@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/intake"
@@ -18,8 +19,10 @@ import (
 // pump posts what the source brings, and acknowledges each batch once it is on disk.
 func (s source) pump(ctx context.Context, to *service.Service, log *slog.Logger) error {
 	key := s.Name + " " + s.String() // a cursor means nothing at another URL
+	at := to.Foothold(s.Stream, key)
 	from, err := connector.OpenSource(ctx, s.Endpoint, connector.SourceOptions{
-		Name: s.Name, Resume: []byte(to.Cursor(s.Stream, key)), Log: log,
+		Name: s.Name + "-" + at.Store, Resume: []byte(at.Cursor), Log: log,
+		Idle:   min(time.Second, at.Idle/2), // so that no heartbeat overtakes what a quiet partition holds back
 		TimeOf: func(m connector.Message) (timestamp.Instant, bool) { return to.TimeOf(s.Stream, s.document(m)) },
 	})
 	if err != nil {

@@ -8,8 +8,10 @@ import "github.com/rdfstream/rsp/internal/term"
 type arena struct {
 	text    []byte
 	triples []term.Triple
+	block   int // the size of the latest block of triples
 }
 
+// Blocks grow to these sizes, so that a short message takes little.
 const (
 	textBlock   = 32 << 10
 	tripleBlock = 512
@@ -17,7 +19,7 @@ const (
 
 func (a *arena) key(b term.Bytes) term.Key {
 	if len(b) > cap(a.text)-len(a.text) {
-		a.text = make([]byte, 0, max(len(b), textBlock))
+		a.text = make([]byte, 0, max(len(b), min(textBlock, 4*cap(a.text)+256)))
 	}
 	start := len(a.text)
 	a.text = append(a.text, b...)
@@ -27,7 +29,8 @@ func (a *arena) key(b term.Bytes) term.Key {
 // list returns an empty list with room for n triples.
 func (a *arena) list(n int) []term.Triple {
 	if n > len(a.triples) {
-		a.triples = make([]term.Triple, max(n, tripleBlock))
+		a.block = min(tripleBlock, 4*a.block+8)
+		a.triples = make([]term.Triple, max(n, a.block))
 	}
 	list := a.triples[:0:n]
 	a.triples = a.triples[n:]

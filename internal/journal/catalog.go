@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"strings"
 
@@ -34,15 +35,30 @@ func (s *Store) openCatalog(ctx context.Context) error {
 		return translate(err)
 	}
 	s.Catalog = Catalog{s, bucket}
-	switch format, err := bucket.Get(ctx, formatKey); {
+	format, err := s.establish(ctx, formatKey, formatLine)
+	if err == nil && format != formatLine {
+		return unknownFormat("the bucket "+bucketName, format)
+	}
+	if err == nil {
+		s.ID, err = s.establish(ctx, "id", NewID())
+	}
+	return err
+}
+
+// establish returns a key's value, which it sets if there is none.
+func (c Catalog) establish(ctx context.Context, key, initial string) (string, error) {
+	switch entry, err := c.bucket.Get(ctx, key); {
 	case errors.Is(err, jetstream.ErrKeyNotFound):
-		return s.Put(formatKey, []byte(formatLine))
-	case err == nil && string(format.Value()) != formatLine:
-		return unknownFormat("the bucket "+bucketName, string(format.Value()))
+		return initial, c.Put(key, []byte(initial))
+	case err != nil:
+		return "", err
 	default:
-		return err
+		return string(entry.Value()), nil
 	}
 }
+
+// NewID returns one for a log, which no other has.
+func NewID() string { return rand.Text()[:12] }
 
 // Put sets a key's value.
 func (c Catalog) Put(key string, value []byte) error {

@@ -42,6 +42,8 @@ type Options struct {
 type Store struct {
 	// Catalog holds small values by key.
 	Catalog
+	// ID tells it from other stores.
+	ID string
 
 	// life ends when the store is closed or has failed for good.
 	life     context.Context

@@ -21,12 +21,13 @@ type metrics struct {
 	handler  http.Handler
 }
 
-func newMetrics(of *service.Service) *metrics {
+func newMetrics(of *service.Service, pending *allowance) *metrics {
 	m := &metrics{service: of, requests: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "rsp_http_request_seconds", Help: "How long requests took.", Buckets: prometheus.ExponentialBuckets(0.001, 4, 8),
 	}, []string{"route", "method", "status"})}
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(m, m.requests, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "rsp_pending_bytes", Help: "The bodies in hand."}, func() float64 { return float64(pending.used.Load()) }))
 	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return m
 }

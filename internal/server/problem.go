@@ -117,6 +117,8 @@ var inServer = strings.NewReplacer(
 	"--input-format csv", "Content-Type: text/csv",
 	"--input-format jsonld", "Content-Type: application/ld+json",
 	"--input-format jsonl", "Content-Type: application/x-ndjson",
+	"--input-format nquads", "Content-Type: application/n-quads",
+	"--input-format trig", "Content-Type: application/trig",
 	"--input-format", "Content-Type",
 	"a plain --data FILE", "the static data",
 	"load that file with --data IRI=FILE", "put that in /graphs?graph=IRI",

@@ -50,7 +50,8 @@ type Server struct {
 
 // New returns the handler for a service. Requests that would go on for ever end with ctx.
 func New(ctx context.Context, of *service.Service, o Options) *Server {
-	s := &Server{Options: o, service: of, mux: http.NewServeMux(), metrics: newMetrics(of), stopping: ctx}
+	s := &Server{Options: o, service: of, mux: http.NewServeMux(), stopping: ctx}
+	s.metrics = newMetrics(of, &s.pending)
 	s.pending.limit, s.subscribers.limit, s.questions.limit = max(o.MaxPending, o.MaxBody+requestCost), maxSubscribers, maxQuestions
 	byPath := map[string]map[string]route{}
 	for _, r := range routes() {

@@ -86,7 +86,9 @@ func (c Client) Results(query string) []string {
 }
 
 // Lines returns those of a text, without their ends.
-func Lines(text string) []string { return strings.FieldsFunc(text, func(c rune) bool { return c == '\n' }) }
+func Lines(text string) []string {
+	return strings.FieldsFunc(text, func(c rune) bool { return c == '\n' })
+}
 
 // WithoutIDs returns results as rsp run prints them.
 func WithoutIDs(lines []string) (bare []string) {

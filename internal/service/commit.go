@@ -55,9 +55,6 @@ func (r *run) connectOutputs() {
 	if r.count, r.latest = last.Head.Count, timestamp.Min; last.Seq > 0 {
 		r.latest = last.Head.Latest
 	}
-	if last.Head.Generation == r.def.Generation {
-		r.replay = &last.Head
-	}
 	unnamed := 0
 	for _, p := range r.net.Products {
 		o := &output{Product: p, key: p.Name, covered: timestamp.Min}

@@ -16,9 +16,9 @@ import (
 
 // An Export is what a stream held when it was asked for.
 type Export struct {
-	Kind           stored.Kind
-	from           source
-	after, through uint64
+	Kind    stored.Kind
+	from    source
+	through uint64
 }
 
 // Export returns the stream of a name. If a query makes it, that first catches up with what has been posted.
@@ -34,7 +34,7 @@ func (s *Service) Export(ctx context.Context, name string) (*Export, error) {
 		defer cancel()
 		s.settle(waiting, maker)
 	}
-	return &Export{from.nature().kind, from, from.Floor(), from.Last()}, nil
+	return &Export{from.nature().kind, from, from.Last()}, nil
 }
 
 // Graphs passes on the elements. Those that came out of order, as far as the stream allows, are sorted, if it has one timestamp.
@@ -66,7 +66,7 @@ func inOrder[T any](ctx context.Context, e *Export, yield func(T) error, items f
 		pass(held[standIn.Track])
 		delete(held, standIn.Track)
 	})
-	failure := deliver(ctx, e.from, e.after, e.through, func(d *delivery) error {
+	take := func(d *delivery) error {
 		for i := range d.batches {
 			items(&d.batches[i], func(t timestamp.Instant, item T) {
 				count++
@@ -78,8 +78,14 @@ func inOrder[T any](ctx context.Context, e *Export, yield func(T) error, items f
 		}
 		sequence.Advance(d.frontier)
 		return err
-	})
-	if failure != nil {
+	}
+	failure := deliver(ctx, e.from, e.from.Floor(), e.through, take)
+	for errors.Is(failure, journal.ErrTrimmed) && count == 0 { // which leaves no gap yet
+		failure = deliver(ctx, e.from, e.from.Floor(), e.through, take)
+	}
+	if errors.Is(failure, journal.ErrTrimmed) {
+		return refuse(Unavailable, "ask again", "retention has removed a part of the stream while it was being read")
+	} else if failure != nil {
 		return failure
 	}
 	sequence.Advance(timestamp.Max)

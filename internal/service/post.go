@@ -116,9 +116,18 @@ func (d *draft) admit(found *intake.Post, post Post, key stored.Key, receipt *Re
 	return nil
 }
 
-// Cursor returns the place of a connector after the last post that it made to a stream.
-func (s *Service) Cursor(name, connector string) string {
-	return s.reader(name).State.Cursors[connector]
+// A Foothold is what a connector needs to know before it reads on.
+type Foothold struct {
+	// Cursor is its place after its last post, and Store the ID of the server's data.
+	Cursor, Store string
+	// Idle is the stream's setting.
+	Idle time.Duration
+}
+
+// Foothold returns that of a connector on a stream.
+func (s *Service) Foothold(name, connector string) Foothold {
+	r := s.reader(name)
+	return Foothold{r.State.Cursors[connector], s.store.ID, r.Rules.Idle}
 }
 
 // TimeOf returns when the first element or record of a document begins, if it can tell without the clock.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/journal"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/sparql"
@@ -101,7 +102,7 @@ func (s *Service) Register(ctx context.Context, r Registration) (created bool, e
 	q, err := s.admit(r.Name, o)
 	if created = q == nil; err == nil && created {
 		if err = s.store.Room(0); err == nil {
-			q, err = s.openQuery(s.life, newID(), r.Name)
+			q, err = s.openQuery(s.life, journal.NewID(), r.Name)
 		}
 	}
 	if err != nil {

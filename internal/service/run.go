@@ -47,13 +47,10 @@ func begin(ctx context.Context, q *query, def stored.Query) (*run, error) {
 		return nil, err
 	}
 	r.progress = checkpoint.Head.Progress.Clone()
-	s.mu.Lock()
-	for name, place := range r.progress.Inputs {
-		if from := s.source(name); place.Log == "" && from != nil {
-			r.progress.Inputs[name] = placeIn(from, from.Floor())
-		}
+	if last := q.results.Latest(); last.Head.Generation == def.Generation {
+		r.replay = &last.Head
 	}
-	s.mu.Unlock()
+	r.bind()
 	q.update(func(stand *standing) { stand.progress = r.progress.Clone() })
 	r.net, err = compile(def.Name, def.Text, network.Options{Guard: r.guard, Stepped: func(name string) bool { return r.progress.Inputs[name].Stepped }})
 	if err != nil {
@@ -68,6 +65,22 @@ func begin(ctx context.Context, q *query, def stored.Query) (*run, error) {
 	}
 	r.connectOutputs()
 	return r, r.restore(checkpoint)
+}
+
+// bind gives places to the inputs whose streams have appeared since the checkpoint.
+func (r *run) bind() {
+	r.service.mu.Lock()
+	defer r.service.mu.Unlock()
+	for name, place := range r.progress.Inputs {
+		if from := r.service.source(name); place.Log == "" && from != nil {
+			place = placeIn(from, from.Floor())
+		}
+		if r.replay != nil && r.replay.Progress.Inputs[name].Log != "" {
+			// The results are of that stream, whichever now has the name.
+			place.Log, place.Stepped = r.replay.Progress.Inputs[name].Log, r.replay.Progress.Inputs[name].Stepped
+		}
+		r.progress.Inputs[name] = place
+	}
 }
 
 func (s *Service) budgetOf(def stored.Query) int64 {

@@ -7,7 +7,6 @@ package service
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -153,8 +152,6 @@ func sorted[V any](m map[string]V) (values []V) {
 	}
 	return values
 }
-
-func newID() string { return rand.Text()[:12] }
 
 func now() timestamp.Instant { return timestamp.Instant(time.Now().UnixNano()) }
 

@@ -200,7 +200,7 @@ func (st *stream) append(d *draft) error {
 }
 
 func (st *stream) create() error {
-	s, id := st.service, newID()
+	s, id := st.service, journal.NewID()
 	if err := s.store.Room(0); err != nil {
 		return err
 	}
