@@ -22,7 +22,10 @@ import (
 	"github.com/rdfstream/rsp/internal/servertest"
 )
 
-var soak = flag.Duration("soak", 10*time.Minute, "how long BenchmarkServeSoak runs")
+var (
+	soak    = flag.Duration("soak", 10*time.Minute, "how long BenchmarkServeSoak runs")
+	latency = flag.Duration("latency", time.Minute, "how long BenchmarkServeLatency runs")
+)
 
 const (
 	temperature     = "/streams/http:%2F%2Fexample.org%2Ftemperature"
@@ -159,9 +162,9 @@ func BenchmarkServeLatency(b *testing.B) {
 		b.Run(fmt.Sprint(subscribers), func(b *testing.B) {
 			for b.Loop() {
 				server := serve(b, rsp, b.TempDir())
-				delays(b, server, subscribers, time.Minute, func(int) {})
+				delays(b, server, subscribers, *latency, func(int) {})
 				b.ReportMetric(metric(server, "process_resident_memory_bytes")/(1<<20), "RSS-MiB")
-				b.ReportMetric(metric(server, "process_cpu_seconds_total")/time.Minute.Seconds(), "cores")
+				b.ReportMetric(metric(server, "process_cpu_seconds_total")/latency.Seconds(), "cores")
 			}
 		})
 	}

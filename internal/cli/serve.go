@@ -3,13 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
-	"log/slog"
 	"net"
-	"net/http"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -35,15 +31,15 @@ It listens on loopback. Any other address needs a bearer token, from --token-fil
 			if err != nil {
 				return err
 			}
-			return dataError(config.serve(c.Context()))
+			if err = config.serve(c.Context()); errors.Is(err, context.Canceled) { // stopped while it was starting
+				return nil
+			}
+			return dataError(err)
 		},
 	}
 	f.register(c)
 	return c
 }
-
-// drainTime is how long requests under way have to finish once the server is to stop. It leaves time for checkpoints within the grace.
-const drainTime = 2 * time.Second
 
 // serve returns nil once ctx has ended and all is put away.
 func (c *serveConfig) serve(ctx context.Context) error {
@@ -52,48 +48,25 @@ func (c *serveConfig) serve(ctx context.Context) error {
 		return err
 	}
 	defer store.Close()
-	listener, err := net.Listen("tcp", c.address)
+	listener, err := net.ListenTCP("tcp", c.address)
 	if err != nil {
 		return callError(err.Error(), "stop what is using that address, or choose another with --listen")
 	}
-	defer func() { _ = listener.Close() }() // the HTTP server may have done so
+	defer func() { _ = listener.Close() }() // the server may have done so
 	core, err := service.Open(ctx, store, c.service)
 	if err != nil {
 		return err
 	}
 	defer core.Close()
 	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	web := &http.Server{
-		Handler: server.New(ctx, core, c.server), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(c.log.Handler(), slog.LevelDebug),
-	}
-	scheme, serve := "http", web.Serve
-	if c.certificate != nil {
-		web.TLSConfig = &tls.Config{Certificates: []tls.Certificate{*c.certificate}, MinVersion: tls.VersionTLS12}
-		scheme, serve = "https", func(l net.Listener) error { return web.ServeTLS(l, "", "") }
-	}
-	failed := make(chan error, 1)
-	var running sync.WaitGroup
-	running.Go(func() { failed <- serve(listener) })
-	running.Go(func() { c.connectors.Run(ctx, core, c.log) })
-	c.log.Info("listening", "url", scheme+"://"+listener.Addr().String())
-	select {
-	case <-ctx.Done():
-	case err = <-failed:
-	case <-store.Life().Done():
-		err = context.Cause(store.Life())
-	}
-	c.log.Info("stopping")
-	stop()
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
-	defer cancel()
-	if errors.Is(web.Shutdown(draining), context.DeadlineExceeded) {
-		err = cmp.Or(err, web.Close())
-	}
-	if !store.Ready() { // what is being tried would never end
+	defer context.AfterFunc(store.Life(), stop)()
+	var connectors sync.WaitGroup
+	connectors.Go(func() { c.connectors.Run(ctx, core, c.log) })
+	err = server.New(ctx, core, c.server).Serve(listener, c.certificate)
+	err = cmp.Or(err, context.Cause(store.Life()))
+	if stop(); !store.Ready() { // what is being tried would never end
 		store.Close()
 	}
-	running.Wait()
+	connectors.Wait()
 	return err
 }

@@ -57,7 +57,7 @@ func (f *serveFlags) register(c *cobra.Command) {
 
 // serveConfig is what the flags come to.
 type serveConfig struct {
-	address     string
+	address     *net.TCPAddr
 	certificate *tls.Certificate
 	log         *slog.Logger
 	journal     journal.Options
@@ -84,7 +84,7 @@ func positiveDuration(value string) (time.Duration, error) {
 
 // check reads all the flags and their files, before anything is opened or made.
 func (f *serveFlags) check(command *cobra.Command) (*serveConfig, error) {
-	c := &serveConfig{address: f.listen, connectors: &bridge.Config{}}
+	c := &serveConfig{connectors: &bridge.Config{}}
 	err := cmp.Or(
 		f.checkLog(c), f.checkAccess(c), f.checkStorage(c, command), f.checkFiles(c),
 		parse("retention-age", f.age, &c.service.Retention.Age, positiveDuration),
@@ -121,7 +121,7 @@ func (f *serveFlags) checkAccess(c *serveConfig) error {
 	}
 	host, _, _ := net.SplitHostPort(f.listen) // it has just been read
 	o := &c.server
-	c.address, o.Loopback, o.Hosts, o.Token = address.String(), address.IP.IsLoopback(), f.hosts, strings.TrimSpace(os.Getenv(tokenVariable))
+	c.address, o.Loopback, o.Hosts, o.Token = address, address.IP.IsLoopback(), f.hosts, strings.TrimSpace(os.Getenv(tokenVariable))
 	if own, err := os.Hostname(); err == nil && !o.Loopback {
 		o.Hosts = append(o.Hosts, own)
 	}

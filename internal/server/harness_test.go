@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"net/http/httptest"
+	"net"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
@@ -76,8 +78,12 @@ func (r *rig) reopen(abruptly bool) {
 	core, err := service.Open(r.T.Context(), store, r.service)
 	require.NoError(r.T, err)
 	ctx, cancel := context.WithCancel(r.T.Context())
-	web := httptest.NewServer(server.New(ctx, core, r.server))
-	r.URL, r.abort, r.stop = web.URL, store.Close, func() { cancel(); web.Close(); core.Close(); store.Close() }
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	require.NoError(r.T, err)
+	var serving sync.WaitGroup
+	web := server.New(ctx, core, r.server)
+	serving.Go(func() { assert.NoError(r.T, web.Serve(listener, nil)) })
+	r.URL, r.abort, r.stop = "http://"+listener.Addr().String(), store.Close, func() { cancel(); serving.Wait(); core.Close(); store.Close() }
 }
 
 // at returns the time so many seconds into 2026.

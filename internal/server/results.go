@@ -80,7 +80,9 @@ func (s *Server) results(w http.ResponseWriter, r *http.Request) error {
 	}
 	w.Header().Set("X-Accel-Buffering", "no")
 	w.WriteHeader(http.StatusOK)
-	if err = follow(ctx, sub, &httpChannel{patientWriter{w}, syntax == "sse"}); span.Follow && ctx.Err() != nil {
+	to := &httpChannel{patientWriter{w}, corkOf(r), syntax == "sse"}
+	defer func() { _ = to.conn.uncork() }() // the end of the answer meets any failure again
+	if err = follow(ctx, sub, to); span.Follow && ctx.Err() != nil {
 		return nil
 	}
 	return err
@@ -123,10 +125,12 @@ func wait(ctx context.Context, to channel, more <-chan struct{}, quiet <-chan ti
 // An httpChannel writes lines, or server-sent events.
 type httpChannel struct {
 	w      patientWriter
+	conn   *corkable
 	events bool
 }
 
 func (c *httpChannel) send(_ context.Context, results []service.Result) (err error) {
+	c.conn.cork()
 	for i := 0; i < len(results) && err == nil; i++ {
 		if c.events {
 			_, err = fmt.Fprintf(c.w, "id: %d\ndata: %s\n", results[i].ID, results[i].Line)
@@ -140,7 +144,7 @@ func (c *httpChannel) send(_ context.Context, results []service.Result) (err err
 func (c *httpChannel) flush() error {
 	control := http.NewResponseController(c.w.ResponseWriter)
 	_ = control.SetWriteDeadline(time.Now().Add(patience)) // without one, it can only wait
-	err := control.Flush()
+	err := cmp.Or(control.Flush(), c.conn.uncork())
 	_ = control.SetWriteDeadline(time.Time{}) // HTTP/2 would end a quiet subscription at it
 	return err
 }

@@ -36,7 +36,7 @@ const (
 	maxQuestions   = 4
 )
 
-// A Server is an [http.Handler].
+// A Server answers requests with a service.
 type Server struct {
 	Options
 	service *service.Service
@@ -48,7 +48,7 @@ type Server struct {
 	pending, subscribers, questions allowance
 }
 
-// New returns the handler for a service. Requests that would go on for ever end with ctx.
+// New returns a server that stops when ctx ends.
 func New(ctx context.Context, of *service.Service, o Options) *Server {
 	s := &Server{Options: o, service: of, mux: http.NewServeMux(), stopping: ctx}
 	s.metrics = newMetrics(of, &s.pending)
@@ -71,8 +71,6 @@ func New(ctx context.Context, of *service.Service, o Options) *Server {
 	})
 	return s
 }
-
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
 
 func (s *Server) handle(pattern string, serve func(http.ResponseWriter, *http.Request) error) {
 	s.mux.HandleFunc(pattern, func(out http.ResponseWriter, r *http.Request) {

@@ -3,6 +3,8 @@ package service
 import (
 	"errors"
 	"fmt"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/journal"
@@ -16,6 +18,11 @@ type checkpointer struct {
 	// saved is when that was made, and cost how long it took.
 	saved time.Time
 	cost  time.Duration
+
+	// While writing is set, the writer has the log of checkpoints, and failure.
+	writing atomic.Bool
+	writer  sync.WaitGroup
+	failure error
 }
 
 type checkpoint = journal.Entry[stored.Checkpoint, string]
@@ -46,17 +53,28 @@ func (r *run) restore(from *checkpoint) error {
 	return nil
 }
 
-// A checkpoint is due after minWork, or some time after any work, but checkpoints may take only a part of the time.
-// So a restart repeats work for no longer than minWork, or than costShare checkpoints take.
-const (
-	minWork   = 250 * time.Millisecond
-	costShare = 10
-)
+// due reports whether it is time for a checkpoint. The query stands still while its state is saved, so that may take only a
+// small part of the time: a fiftieth of its work, or a tenth if a restart would otherwise repeat more than five seconds of that.
+func (r *run) due() bool {
+	const least, long = 250 * time.Millisecond, 5 * time.Second
+	return r.worked > max(least, min(50*r.cost, long), 10*r.cost) || r.worked > 0 && time.Since(r.saved) > max(r.service.Upkeep, 200*r.cost)
+}
 
-// checkpointIfDue is called between steps, with all results committed.
+// checkpointIfDue is called between steps, with all results committed. The run goes on while the state is written.
 func (r *run) checkpointIfDue() error {
-	due := r.worked > max(minWork, costShare*r.cost) || time.Since(r.saved) > max(r.service.Upkeep, 10*costShare*r.cost) || r.service.life.Err() != nil
-	if !due || r.worked == 0 {
+	if r.service.life.Err() != nil {
+		r.writer.Wait()
+	}
+	if r.writing.Load() {
+		return nil
+	}
+	switch err := r.failure; {
+	case errors.Is(err, journal.ErrFull):
+		r.failure, r.worked = nil, r.worked+1 // so that it is tried again
+	case err != nil:
+		return err
+	}
+	if last := r.service.life.Err() != nil && r.worked > 0; !last && !r.due() {
 		return nil
 	}
 	began := time.Now()
@@ -65,14 +83,16 @@ func (r *run) checkpointIfDue() error {
 		in.Reading.Oldest = in.Input.Oldest()
 		head.Inputs[in.Stream] = in.Reading
 	}
-	before := r.checkpoints.Last()
-	_, err := r.checkpoints.Append(head, string(r.net.Save()), false)
-	if err == nil {
-		r.worked, err = 0, r.checkpoints.Trim(before)
-	}
-	if r.saved, r.cost = time.Now(), time.Since(began); errors.Is(err, journal.ErrFull) {
-		r.worked = 1 // try again later, and not at every step
-		return nil
-	}
-	return err
+	state := r.net.Save()
+	r.worked, r.saved, r.cost = 0, time.Now(), time.Since(began)
+	r.writing.Store(true)
+	r.writer.Go(func() {
+		before := r.checkpoints.Last()
+		if _, r.failure = r.checkpoints.Append(head, string(state), false); r.failure == nil {
+			r.failure = r.checkpoints.Trim(before)
+		}
+		r.writing.Store(false)
+		r.nudge()
+	})
+	return nil
 }

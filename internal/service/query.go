@@ -156,6 +156,7 @@ func (q *query) runOnce(ctx context.Context, def stored.Query) (err error) {
 	if err != nil {
 		return err
 	}
+	defer r.writer.Wait()
 	return r.loop()
 }
 

@@ -25,7 +25,7 @@ type Codec struct {
 	err     error
 
 	// Texts and shapes are spelled out once, and then referred to by number.
-	textNumbers  map[string]uint64
+	spelled      spelled
 	texts        []string
 	shapeNumbers map[*row.Shape]uint64
 	shapes       []*row.Shape
@@ -33,7 +33,7 @@ type Codec struct {
 
 // Write returns the bytes of what describe hands to its codec.
 func Write(describe func(*Codec)) []byte {
-	c := &Codec{textNumbers: map[string]uint64{}, shapeNumbers: map[*row.Shape]uint64{}}
+	c := &Codec{shapeNumbers: map[*row.Shape]uint64{}}
 	describe(c)
 	return c.out
 }
@@ -109,22 +109,6 @@ func (c *Codec) Len(n int) int {
 		return 0
 	}
 	return int(read)
-}
-
-// Text handles a string.
-func Text[T ~string](c *Codec, text *T) {
-	switch number := c.uvarint(c.textNumbers[string(*text)]); {
-	case number > 0 && c.reading && c.Require(number <= uint64(len(c.texts))):
-		*text = T(c.texts[number-1])
-	case number > 0:
-	case c.reading:
-		n := c.Len(0)
-		c.texts, c.in = append(c.texts, c.in[:n]), c.in[n:]
-		*text = T(c.texts[len(c.texts)-1])
-	default:
-		c.Len(len(*text))
-		c.out, c.textNumbers[string(*text)] = append(c.out, *text...), uint64(len(c.textNumbers)+1)
-	}
 }
 
 // List handles a slice.
