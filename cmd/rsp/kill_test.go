@@ -70,7 +70,9 @@ type siege struct {
 	sync.WaitGroup
 }
 
-func (s *siege) client() servertest.Client { return servertest.Client{T: s.t, URL: s.url.Load().(string)} }
+func (s *siege) client() servertest.Client {
+	return servertest.Client{T: s.t, URL: s.url.Load().(string)}
+}
 
 // insist repeats a request until it is answered.
 func (s *siege) insist(request, body string, headers ...string) {

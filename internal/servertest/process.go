@@ -44,7 +44,7 @@ func Launch(t testing.TB, binary string, flags ...string) (p *Process, url <-cha
 			}
 		}
 		close(found)
-		_ = p.Wait() // the status is in ProcessState
+		_ = p.Cmd.Wait() // the status is in ProcessState
 	}()
 	t.Cleanup(func() { p.Stop(os.Kill) })
 	return p, found
@@ -62,6 +62,11 @@ func Start(t testing.TB, binary string, flags ...string) *Process {
 // Stop sends a signal, and returns the exit status, which is −1 if the signal itself has ended it.
 func (p *Process) Stop(signal os.Signal) int {
 	_ = p.Process.Signal(signal) // it may have ended
+	return p.Wait()
+}
+
+// Wait returns the exit status.
+func (p *Process) Wait() int {
 	<-p.ended
 	return p.ProcessState.ExitCode()
 }
