@@ -100,14 +100,14 @@ func TestABadCallMakesNothing(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "data")
 	connectors := func(text string) string { return "--connectors=" + writeFile(t, "c.json", text) }
 	for flag, words := range map[string]string{
-		"--listen=192.0.2.1:7878":                       "so it needs a token",
-		"--listen=7878":                                 "write HOST:PORT",
-		"--tls-cert=cert.pem":                           "go together",
-		"--max-body=12":                                 "this is no size",
-		"--query-time=0":                                "more than 0",
-		"--nats=nats://127.0.0.1":                       "give one of them",
-		"--token-file=" + writeFile(t, "token", "\n"):   "does not hold one token",
-		connectors("{\"sources\": [\n {\"nmae\": 1}]}"): `c.json:2:3: there is no key "nmae"; use one of: ca_file,`,
+		"--listen=192.0.2.1:7878":                        "so it needs a token",
+		"--listen=7878":                                  "write HOST:PORT",
+		"--tls-cert=cert.pem":                            "go together",
+		"--max-body=12":                                  "this is no size",
+		"--query-time=0":                                 "more than 0",
+		"--nats=nats://127.0.0.1":                        "give one of them",
+		"--token-file=" + writeFile(t, "token", "\n"):    "does not hold one token",
+		connectors("{\"sources\": [\n {\"title\": 1}]}"): `c.json:2:3: there is no key "title"; use one of: ca_file,`,
 		connectors(`{"sources": [{"name": "a", "url": "mqtt://127.0.0.1/t"}]}`):                  `source 1: it names no "stream"`,
 		connectors(`{"sinks": [{"name": "a", "query": "q", "url": "mqtt://127.0.0.1/t?qs=1"}]}`): "sink 1: ",
 	} {

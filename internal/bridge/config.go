@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/intake"
@@ -21,9 +23,10 @@ type Config struct {
 }
 
 type source struct {
-	Name   string `json:"name"`
-	Stream string `json:"stream"`
-	Format string `json:"format"`
+	Name     string         `json:"name"`
+	Stream   string         `json:"stream"`
+	Format   string         `json:"format"`
+	Settings jsontext.Value `json:"settings"`
 	connector.Endpoint
 }
 
@@ -62,11 +65,12 @@ func Read(file string, text []byte) (*Config, error) {
 	}
 	var err error
 	for i, s := range c.Sources {
-		err = cmp.Or(err, check("source", i, s.Name, "stream", s.Stream, s.CheckSource(), intake.CheckFormat(cmp.Or(s.Format, "trig"))))
+		_, unsuitable := intake.ReadRules("", string(s.Settings))
+		err = cmp.Or(err, check("source", i, s.Name, "stream", s.Stream, s.CheckSource(), unsuitable, intake.CheckFormat(cmp.Or(s.Format, "trig"))))
 	}
 	for i := range c.Sinks {
 		s := &c.Sinks[i]
-		format, unknown := setting.OneOf("json", "trig", "nquads", "jsonld")(cmp.Or(s.Format, "json"))
+		format, unknown := setting.OneOf("json", "csv", "trig", "nquads", "jsonld")(cmp.Or(s.Format, "json"))
 		s.Format, err = format, cmp.Or(err, check("sink", i, s.Name, "query", s.Query, s.CheckSink(), unknown))
 	}
 	return c, err

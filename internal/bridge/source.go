@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -16,39 +15,59 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
+var errReset = errors.New("its stream has been deleted, and its place with that, so it starts afresh")
+
 // pump posts what the source brings, and acknowledges each batch once it is on disk.
-func (s source) pump(ctx context.Context, to *service.Service, log *slog.Logger) error {
-	key := s.Name + " " + s.String() // a cursor means nothing at another URL
-	at := to.Foothold(s.Stream, key)
+func (s source) pump(ctx context.Context, w *worker) error {
+	if len(s.Settings) > 0 {
+		if _, err := w.Configure(ctx, s.Stream, string(s.Settings)); err != nil {
+			return err
+		}
+	}
+	post := service.Post{Connector: s.Name + " " + s.String()} // a cursor means nothing at another URL
+	at := w.Foothold(s.Stream, post.Connector)
+	post.After, post.Cursor = at.Cursor, at.Cursor
 	from, err := connector.OpenSource(ctx, s.Endpoint, connector.SourceOptions{
-		Name: s.Name + "-" + at.Store, Resume: []byte(at.Cursor), Log: log,
+		Name: s.Name + "-" + at.Store, Resume: []byte(at.Cursor), Log: w.log, Trouble: w.report,
 		Idle:   min(time.Second, at.Idle/2), // so that no heartbeat overtakes what a quiet partition holds back
-		TimeOf: func(m connector.Message) (timestamp.Instant, bool) { return to.TimeOf(s.Stream, s.document(m)) },
+		TimeOf: func(m connector.Message) (timestamp.Instant, bool) { return w.TimeOf(s.Stream, s.document(m)) },
+		Placed: func(cursor []byte) { post.Cursor = string(cursor) },
 	})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = from.Close() }() // what is not acknowledged comes again
-	log.Info("source connected")
+	if post.Cursor != post.After {
+		if _, err := w.Post(ctx, s.Stream, post); err != nil {
+			return err
+		}
+	}
+	w.report(nil)
+	w.log.Info("source connected")
 	for warned := false; ; {
-		batch, err := from.Receive(ctx)
+		batch, err := s.receive(ctx, w, from, post)
 		if errors.Is(err, io.EOF) {
-			log.Info("source has ended")
+			w.log.Info("source has ended")
 			return nil
 		} else if err != nil {
 			return err
 		}
-		post := service.Post{Connector: key, Cursor: string(batch.Cursor)}
+		post.After, post.Cursor, post.Documents = post.Cursor, cmp.Or(string(batch.Cursor), post.Cursor), nil
 		for _, m := range batch.Messages {
 			post.Documents = append(post.Documents, s.document(m))
 		}
 		var receipt *service.Receipt
-		if !persist(ctx, log, func() (err error) { receipt, err = to.Post(ctx, s.Stream, post); return err }) {
-			return ctx.Err()
+		if !w.persist(ctx, func() (err error) {
+			if receipt, err = w.Post(ctx, s.Stream, post); errors.Is(err, service.ErrMoved) {
+				return nil
+			}
+			return err
+		}) || receipt == nil {
+			return cmp.Or(ctx.Err(), errReset)
 		}
-		if len(receipt.Rejects) > 0 && !warned {
+		if w.passed(len(batch.Messages)); len(receipt.Rejects) > 0 && !warned {
 			warned = true
-			log.Warn("messages are being left out; the stream's rejects have them, with the reasons")
+			w.log.Warn("messages are being left out; the stream's rejects have them, with the reasons")
 		}
 		if err := batch.Ack(ctx); err != nil {
 			return err
@@ -56,9 +75,24 @@ func (s source) pump(ctx context.Context, to *service.Service, log *slog.Logger)
 	}
 }
 
+// receive waits for a batch, unless the stream is deleted meanwhile.
+func (s source) receive(ctx context.Context, w *worker, from connector.Source, last service.Post) (connector.Batch, error) {
+	for {
+		waiting, cancel := context.WithTimeout(ctx, time.Second)
+		batch, err := from.Receive(waiting)
+		cancel()
+		if at := w.Foothold(s.Stream, last.Connector); at.Cursor != last.Cursor || len(s.Settings) > 0 && !at.Exists {
+			return batch, errReset
+		}
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return batch, err
+		}
+	}
+}
+
 func (s source) document(m connector.Message) intake.Document {
 	file := s.Name
-	if place := strings.Trim(m.Topic+", "+m.Place, ", "); place != "" {
+	if place := strings.Trim(m.Topic+", "+m.Place, ", "); place != "" && !s.IsWeb() {
 		file += " (" + place + ")"
 	}
 	return intake.Document{File: file, Data: m.Payload, Format: cmp.Or(s.Format, read.NameOfType(m.ContentType)), Message: true, Topic: m.Topic, Key: m.Key}

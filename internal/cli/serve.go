@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -60,13 +59,12 @@ func (c *serveConfig) serve(ctx context.Context) error {
 	defer core.Close()
 	ctx, stop := context.WithCancel(ctx)
 	defer context.AfterFunc(store.Life(), stop)()
-	var connectors sync.WaitGroup
-	connectors.Go(func() { c.connectors.Run(ctx, core, c.log) })
+	disconnected := c.connectors.Start(ctx, core, c.log)
 	err = server.New(ctx, core, c.server).Serve(listener, c.certificate)
 	err = cmp.Or(err, context.Cause(store.Life()))
 	if stop(); !store.Ready() { // what is being tried would never end
 		store.Close()
 	}
-	connectors.Wait()
+	disconnected()
 	return err
 }

@@ -107,7 +107,14 @@ func (f *serveFlags) checkLog(c *serveConfig) error {
 		parse("log-level", f.logLevel, &level, setting.OneOf("debug", "info", "warn", "error")),
 		parse("log-format", f.logFormat, &format, setting.OneOf("text", "json")),
 	)
-	options := &slog.HandlerOptions{Level: map[string]slog.Level{"debug": slog.LevelDebug, "warn": slog.LevelWarn, "error": slog.LevelError}[level]}
+	// The path of a connector's URL may be a secret, and its name is logged too.
+	discreet := func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key == "endpoint" {
+			return slog.Attr{}
+		}
+		return a
+	}
+	options := &slog.HandlerOptions{ReplaceAttr: discreet, Level: map[string]slog.Level{"debug": slog.LevelDebug, "warn": slog.LevelWarn, "error": slog.LevelError}[level]}
 	if c.log = slog.New(slog.NewTextHandler(os.Stderr, options)); format == "json" {
 		c.log = slog.New(slog.NewJSONHandler(os.Stderr, options))
 	}

@@ -48,11 +48,19 @@ type SourceOptions struct {
 	// Idle is how long a partition that has been read to its end may hold the others back. The default is a second.
 	// Keep it well below any time after which silence brings a heartbeat, which would make what is held late.
 	Idle time.Duration
-	Log  *slog.Logger
+	// Placed is called within [OpenSource] if the place to start at has been chosen by the clock, which a later reader could not do again.
+	Placed func(cursor []byte)
+	// Trouble is told, on any goroutine, of each failure that is being tried again, and with nil that it has passed.
+	Trouble func(error)
+	Log     *slog.Logger
 }
 
 // SinkOptions may be left out.
-type SinkOptions struct{ Log *slog.Logger }
+type SinkOptions struct {
+	// Trouble is as for a source.
+	Trouble func(error)
+	Log     *slog.Logger
+}
 
 // A Source reconnects by itself. Close it once, when no Receive or Ack is running.
 type Source interface {
@@ -73,18 +81,24 @@ type Sink interface {
 // OpenSource connects once, and fails if it cannot. The context bounds only the opening.
 // Its errors, and the source's, are [*diag.Error]s whose File is the endpoint.
 func OpenSource(ctx context.Context, e Endpoint, o SourceOptions) (Source, error) {
-	return open(ctx, e, reading, o.Log, func(ctx context.Context, t *target) (Source, error) { return t.scheme.source(ctx, t, o) })
+	return open(ctx, e, reading, o.Log, o.Trouble, func(ctx context.Context, t *target) (Source, error) {
+		t.placed = o.Placed
+		return t.scheme.source(ctx, t, o)
+	})
 }
 
 // OpenSink is like [OpenSource], but an HTTP server is first tried by Send.
 func OpenSink(ctx context.Context, e Endpoint, o SinkOptions) (Sink, error) {
-	return open(ctx, e, writing, o.Log, func(ctx context.Context, t *target) (Sink, error) { return t.scheme.sink(ctx, t) })
+	return open(ctx, e, writing, o.Log, o.Trouble, func(ctx context.Context, t *target) (Sink, error) { return t.scheme.sink(ctx, t) })
 }
 
-func open[T any](ctx context.Context, e Endpoint, r role, log *slog.Logger, connect func(context.Context, *target) (T, error)) (opened T, err error) {
+func open[T any](ctx context.Context, e Endpoint, r role, log *slog.Logger, trouble func(error), connect func(context.Context, *target) (T, error)) (opened T, err error) {
 	t, err := e.parse(r)
 	if err != nil {
 		return opened, err
+	}
+	if t.trouble = trouble; trouble == nil {
+		t.trouble = func(error) {}
 	}
 	if t.log = log; log == nil {
 		t.log = slog.New(slog.DiscardHandler)

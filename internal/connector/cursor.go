@@ -31,6 +31,13 @@ func (c *cursor) encode() []byte {
 	return text
 }
 
+// announce passes on a place that the clock has chosen.
+func (t *target) announce(c cursor) {
+	if t.placed != nil {
+		t.placed(c.encode())
+	}
+}
+
 // resume returns the stored cursor if it is for this source, and else one with no place.
 func (t *target) resume(kind string, stored []byte) (cursor, error) {
 	var c cursor

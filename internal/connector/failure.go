@@ -86,7 +86,7 @@ const (
 
 // failed returns how long to wait before the next attempt.
 func (o *outage) failed(err error) time.Duration {
-	if time.Since(o.told) > time.Minute {
+	if o.trouble(o.explain(err)); time.Since(o.told) > time.Minute {
 		reason, _ := errors.AsType[*diag.Error](o.explain(err))
 		o.report(slog.LevelWarn, "%s; trying again", reason.Cause)
 		o.told = time.Now()
@@ -101,6 +101,7 @@ func (o *outage) failed(err error) time.Duration {
 
 func (o *outage) over() {
 	if !o.told.IsZero() {
+		o.trouble(nil)
 		o.report(slog.LevelInfo, "working again")
 	}
 	o.delay, o.told = 0, time.Time{}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"slices"
 	"time"
@@ -93,6 +94,10 @@ func (l *httpLink) drain(ctx context.Context) (err error) {
 }
 
 func (l *httpLink) readDocument(ctx context.Context, kind string) error {
+	const long = 5 * time.Second
+	defer time.AfterFunc(long, func() {
+		l.report(slog.LevelWarn, "an answer in %s is read as one document once it ends, and this one is still open; a live source must send events, or lines of JSON", kind)
+	}).Stop()
 	text, err := io.ReadAll(io.LimitReader(l.response.Body, maxMessage+1))
 	if err != nil {
 		return err

@@ -41,8 +41,9 @@ func newStreamSource(p *pump, stream string, place cursor) *streamSource {
 		p.report(slog.LevelWarn, "the stored place is one in stream %s, so stream %s is read afresh", place.ID, stream)
 		place.Sequence = 0
 	}
+	placed := place.ID == stream
 	place.ID = stream
-	return &streamSource{pump: p, durable: p.options["durable"], read: place, placed: place.Sequence > 0, safe: place.Sequence}
+	return &streamSource{pump: p, durable: p.options["durable"], read: place, placed: placed, safe: place.Sequence}
 }
 
 func (s *streamSource) connect(ctx context.Context) (link, error) {
@@ -68,6 +69,7 @@ func (s *streamSource) locate(ctx context.Context, stream jetstream.Stream) {
 	if !s.started {
 		if s.started, s.last = true, state.LastSeq; !s.placed && s.options["from"] == "now" && s.durable == "" {
 			s.read.Sequence, s.placed = state.LastSeq, true
+			s.announce(s.read)
 		}
 	}
 	replaced := state.LastSeq < s.read.Sequence

@@ -109,11 +109,13 @@ func (s *kafkaSource) position(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if !resumed && s.options["from"] == "now" {
+		offsets, s.place.Offsets = ends, ends
+		s.announce(s.place)
+	}
 	for i, p := range s.partitions {
 		if i < len(offsets) && offsets[i] >= 0 {
 			p.next = offsets[i]
-		} else if !resumed && s.options["from"] == "now" {
-			p.next = ends[i]
 		}
 		if s.finite {
 			p.end, p.over = ends[i], p.next == ends[i]

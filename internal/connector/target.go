@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rdfstream/rsp/internal/sparql"
+
 	"github.com/rdfstream/rsp/internal/diag"
 )
 
@@ -29,6 +31,8 @@ type target struct {
 	tls     *tls.Config // nil for none
 	secrets []string
 	log     *slog.Logger
+	trouble func(error)
+	placed  func(cursor []byte) // may be nil
 }
 
 func (e Endpoint) parse(r role) (*target, error) {
@@ -130,8 +134,8 @@ func (t *target) idleTime(otherwise time.Duration) (time.Duration, error) {
 	if t.options["idle"] == "" {
 		return cmp.Or(otherwise, time.Second), nil
 	}
-	idle, err := time.ParseDuration(t.options["idle"])
-	if err != nil || idle < 0 {
+	idle, err := sparql.ParseDuration(t.options["idle"])
+	if err != nil {
 		return 0, refusal("idle is no duration", "write one such as 500ms or 10s")
 	}
 	return idle, nil

@@ -20,10 +20,7 @@ import (
 
 func (r Reader) records(p *Post, doc Document, format read.Format) error {
 	options := records.Options{File: doc.File, Stored: true, Zone: r.Rules.Zone, Warn: p.warn, Skip: r.syntax(p, doc).Skip}
-	stamp := func(record *row.Row) *diag.Error {
-		record.Time = r.Arrival
-		return nil
-	}
+	stamp := func(*row.Row) *diag.Error { return nil }
 	if len(p.Timing) > 0 && isKey(p.Timing[0]) {
 		var err error
 		if stamp, err = r.stamper(p, p.Timing[0][1:], &options); err != nil {
@@ -35,6 +32,7 @@ func (r Reader) records(p *Post, doc Document, format read.Format) error {
 		if p.size += cellSize * (1 + len(record.Cells)); p.size > r.Limit {
 			return TooLarge(doc.File, r.Limit)
 		}
+		record.Time = r.Arrival
 		if reason := stamp(&record); reason != nil {
 			if reason.File, reason.Pos = doc.File, record.Pos(); options.Skip == nil {
 				return reason

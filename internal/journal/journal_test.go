@@ -135,7 +135,7 @@ func contents(t *testing.T, dir string) map[string]string {
 	require.NoError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
 		text, _ := os.ReadFile(path)
 		info, err := entry.Info()
-		all[path] = fmt.Sprint(info.ModTime(), text)
+		all[path] = fmt.Sprint(info.ModTime(), string(text))
 		return err
 	}))
 	return all

@@ -15,7 +15,7 @@ const drainTime = 2 * time.Second
 // Serve answers requests, over TLS if there is a certificate, until the server's context ends.
 func (s *Server) Serve(listener *net.TCPListener, certificate *tls.Certificate) error {
 	web := &http.Server{
-		Handler: s.mux, ConnContext: withConn, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: http.HandlerFunc(s.route), ConnContext: withConn, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
 	scheme, serve := "http", web.Serve

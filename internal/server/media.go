@@ -48,7 +48,11 @@ func negotiate(w http.ResponseWriter, r *http.Request, offers []offer) (string, 
 			at = slices.IndexFunc(offers, func(o offer) bool { return o.name == alias.String() })
 		}
 	} else if accept := strings.Join(r.Header.Values("Accept"), ","); accept != "" {
-		at = slices.Index(types, goautoneg.Negotiate(strings.ToLower(accept), types))
+		allowed := slices.Clone(types)
+		for _, clause := range goautoneg.ParseAccept(strings.ToLower(accept)) {
+			allowed = slices.DeleteFunc(allowed, func(name string) bool { return clause.Q == 0 && name == clause.Type+"/"+clause.SubType })
+		}
+		at = slices.Index(types, goautoneg.Negotiate(strings.ToLower(accept), allowed))
 	}
 	if at < 0 {
 		names := slices.Compact(slices.Sorted(slices.Values(convert(offers, func(o offer) string { return o.name }))))
@@ -74,6 +78,9 @@ func syntaxOf(r *http.Request) (string, error) {
 	}
 	if slices.Contains([]string{"", formType, "text/plain", "application/octet-stream"}, given) {
 		return "", nil
+	}
+	if given == tableOffers[0].mediaType {
+		return "", fail(http.StatusUnsupportedMediaType, "SPARQL results are no stream", "have the rows sent as CSV, which is read as records")
 	}
 	return "", fail(http.StatusUnsupportedMediaType, "the server does not read "+diag.Quote(given),
 		"send application/trig, text/turtle, application/n-quads, application/n-triples, application/ld+json, application/x-ndjson, application/json or text/csv")

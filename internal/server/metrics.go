@@ -67,6 +67,12 @@ func (m *metrics) Collect(to chan<- prometheus.Metric) {
 			give(gauge, "bytes", "The size of what is retained.", float64(s.Bytes))
 		}
 	}
+	for _, l := range m.service.Links() {
+		label, of = "connector", l.Name
+		give(gauge, "up", "1 while it works.", map[string]float64{"": 1}[l.Trouble])
+		give(counter, "messages_total", "Messages passed on.", float64(l.Messages))
+		give(gauge, "lag", "Results that a sink has yet to send.", float64(l.Lag))
+	}
 	for _, q := range m.service.Queries() {
 		label, of = "query", q.Name
 		give(counter, "results_total", "Results committed.", float64(q.Results))

@@ -121,7 +121,9 @@ func TestReplacingAQuery(t *testing.T) {
 	r.Expect(200, "PUT /queries/q", sum("[RANGE 20s STEP 5s]"))
 	r.expect("q", "#1 @10 5", "#2 @15 17")
 	text := bufio.NewScanner(subscriber.Body)
-	require.True(t, text.Scan() && text.Scan())
+	for range 2 {
+		require.True(t, text.Scan())
+	}
 	assert.Equal(t, []string{"#2 @15 17"}, brief(t, []string{text.Text()}))
 	require.NoError(t, subscriber.Body.Close())
 	r.crash()

@@ -68,6 +68,9 @@ func (s *Server) results(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer sub.Close()
 	if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		if r.Header.Get("Sec-WebSocket-Key") == "" || r.Header.Get("Sec-WebSocket-Version") != "13" {
+			return fail(http.StatusBadRequest, "this is no WebSocket handshake", "use a WebSocket client, or leave out Upgrade to get lines")
+		}
 		overSocket(ctx, w, r, sub)
 		return nil
 	}

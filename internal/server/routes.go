@@ -16,6 +16,7 @@ type route struct {
 	serve                 func(*Server, http.ResponseWriter, *http.Request) error
 	// parameters describes those of the URL's query. Any other is an error, unless the route is lenient.
 	parameters map[string]string
+	header     string // one that it understands
 	// takes and gives are media types.
 	takes, gives []string
 	lenient      bool
@@ -35,10 +36,12 @@ func routes() []route {
 		{method: "GET", path: "/metrics", summary: "Give Prometheus metrics", serve: (*Server).serveMetrics, gives: []string{"text/plain"}, lenient: true},
 		{method: "GET", path: "/openapi.json", summary: "Describe the routes", serve: (*Server).openAPI, gives: plain},
 
+		{method: "GET", path: "/connectors", summary: "Say how the operator's sources and sinks are doing", serve: (*Server).listConnectors, gives: plain},
+
 		{method: "GET", path: "/streams", summary: "List the streams", serve: (*Server).listStreams, gives: plain},
 		{
 			method: "POST", path: "/streams/{name}", summary: "Append elements or records, all or none, once for each Idempotency-Key",
-			serve: (*Server).post, takes: slices.Concat(typesOf(elementOffers), typesOf(recordOffers)), gives: plain,
+			header: "Idempotency-Key", serve: (*Server).post, takes: slices.Concat(typesOf(elementOffers), typesOf(recordOffers)), gives: plain,
 		},
 		{method: "PUT", path: "/streams/{name}", summary: "Replace a stream's settings", serve: (*Server).configure, takes: plain, gives: plain},
 		{
@@ -62,7 +65,7 @@ func routes() []route {
 		{method: "DELETE", path: "/queries/{name}", summary: "Remove a query and its results", serve: (*Server).deleteQuery},
 		{
 			method: "GET", path: "/queries/{name}/results", summary: "Give the results, as lines, as server-sent events or over a WebSocket",
-			serve: (*Server).results, gives: typesOf(resultOffers),
+			header: "Last-Event-ID", serve: (*Server).results, gives: typesOf(resultOffers),
 			parameters: map[string]string{"after": "the ID to go on from, as is Last-Event-ID, or now", "follow": "false to end at the newest", "format": "jsonl or sse, in place of Accept"},
 		},
 
@@ -77,7 +80,7 @@ func routes() []route {
 	}
 }
 
-func with(m map[string]string, key, value string) map[string]string {
+func with[V any](m map[string]V, key string, value V) map[string]V {
 	m = maps.Clone(m)
 	m[key] = value
 	return m
@@ -101,53 +104,4 @@ func (route route) checkParameters(r *http.Request) error {
 		}
 	}
 	return nil
-}
-
-type object = map[string]any
-
-func (s *Server) openAPI(w http.ResponseWriter, _ *http.Request) error {
-	content := func(types ...string) object {
-		all := object{}
-		for _, name := range types {
-			all[name] = object{}
-		}
-		return all
-	}
-	text, paths := object{"type": "string"}, map[string]object{}
-	for _, r := range routes() {
-		parameters := []object{}
-		if strings.Contains(r.path, "{name}") {
-			parameters = append(parameters, object{"name": "name", "in": "path", "required": true, "schema": text, "description": "a plain word, or a percent-encoded IRI"})
-		}
-		for _, name := range slices.Sorted(maps.Keys(r.parameters)) {
-			parameters = append(parameters, object{"name": name, "in": "query", "schema": text, "description": r.parameters[name]})
-		}
-		operation := object{"summary": r.summary, "parameters": parameters, "responses": object{
-			"2XX":     object{"description": "done", "content": content(r.gives...)},
-			"default": object{"description": "refused, with the cause and a remedy", "content": content(problemType)},
-		}}
-		if r.takes != nil {
-			operation["requestBody"] = object{"content": content(r.takes...)}
-		}
-		if paths[r.path] == nil {
-			paths[r.path] = object{}
-		}
-		paths[r.path][strings.ToLower(r.method)] = operation
-	}
-	return send(w, http.StatusOK, object{
-		"openapi": "3.1.0", "info": object{"title": "rsp", "version": s.Version}, "paths": paths,
-		"components": object{"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}}},
-		"security":   []object{{}, {"token": []string{}}},
-	})
-}
-
-func (s *Server) index(w http.ResponseWriter, _ *http.Request) error {
-	return send(w, http.StatusOK, object{"name": "rsp", "version": s.Version, "routes": "/openapi.json"})
-}
-
-func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {
-	if !s.service.Ready() || s.stopping.Err() != nil {
-		return errUnavailable
-	}
-	return send(w, http.StatusOK, object{"status": "ok"})
 }

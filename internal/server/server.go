@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -60,16 +62,26 @@ func New(ctx context.Context, of *service.Service, o Options) *Server {
 		}
 		byPath[r.path][r.method] = r
 	}
-	for path, methods := range byPath {
-		if path == "/" {
-			path = "/{$}"
+	for pattern, methods := range byPath {
+		if pattern == "/" {
+			pattern = "/{$}"
 		}
-		s.handle(path, func(w http.ResponseWriter, r *http.Request) error { return s.dispatch(methods, w, r) })
+		s.handle(pattern, func(w http.ResponseWriter, r *http.Request) error { return s.dispatch(methods, w, r) })
 	}
 	s.handle("/", func(_ http.ResponseWriter, r *http.Request) error {
-		return fail(http.StatusNotFound, "there is nothing at "+diag.Quote(r.URL.Path), "see /openapi.json for the routes; in a name that is an IRI, write / as %2F and # as %23")
+		asked, _, _ := strings.Cut(r.RequestURI, "?")
+		return fail(http.StatusNotFound, "there is nothing at "+diag.Quote(asked), "see /openapi.json for the routes; in a name that is an IRI, write / as %2F and # as %23")
 	})
 	return s
+}
+
+// route keeps the mux from redirecting a path with an empty or a dot segment, which a client may take for success.
+func (s *Server) route(w http.ResponseWriter, r *http.Request) {
+	if escaped := r.URL.EscapedPath(); path.Clean(escaped) != escaped {
+		r = r.Clone(r.Context())
+		r.URL.Path, r.URL.RawPath = "/"+escaped, "/"+url.PathEscape(escaped)
+	}
+	s.mux.ServeHTTP(w, r)
 }
 
 func (s *Server) handle(pattern string, serve func(http.ResponseWriter, *http.Request) error) {

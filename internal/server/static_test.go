@@ -87,7 +87,7 @@ func TestManyChangesOfStaticDataAreFoldedAndTrimmed(t *testing.T) {
 		got := brief(t, r.Results(name))
 		assert.NotEmpty(t, got)
 		for i, result := range got {
-			assert.Equal(t, want[len(want)-1-len(got)+i], result[strings.Index(result, "@"):], name)
+			assert.Equal(t, want[len(want)-1-len(got)+i], strings.SplitN(result, " ", 2)[1], name)
 		}
 	}
 }

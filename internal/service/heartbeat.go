@@ -77,8 +77,9 @@ func (st *stream) awaitSilence() {
 
 // idle adds a heartbeat at the stream's last event time plus the time since, if it has been silent long enough.
 func (st *stream) idle(d *draft) error {
-	silence := time.Since(st.heard)
-	if d.rules.Idle == 0 || silence < d.rules.Idle {
+	// The silence grows only while the stream's sources are connected, and not for a while after one has come back.
+	silence := d.state.Silence + st.service.linked(st.name, time.Since(st.heard)-d.state.Silence)
+	if st.heard = time.Now().Add(-silence); d.rules.Idle == 0 || silence < d.rules.Idle || st.service.linked(st.name, d.rules.Idle) < d.rules.Idle {
 		return nil
 	}
 	newest, _ := intake.Reach(&d.state)

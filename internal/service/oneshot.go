@@ -55,6 +55,9 @@ func (s *Service) compileQuestion(ctx context.Context, question Question, window
 			names = append(names, w.Name)
 		}
 	}
+	if err := checkEffort("query", question.Text, names); err != nil {
+		return nil, nil, err
+	}
 	program, err := sparql.ParseOver("query", question.Text, "", names)
 	if err != nil {
 		return nil, nil, err

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -18,9 +19,12 @@ type Post struct {
 	// Key, unless it is empty, makes a second post with the same one add nothing.
 	Key string
 	// Connector names the source, if a broker is. Nothing is then refused: what cannot enter goes to the rejects.
-	// Cursor, its place after this post, is stored with it.
-	Connector, Cursor string
+	// Cursor, its place after this post, is stored with it. After is the place that must be stored so far.
+	Connector, Cursor, After string
 }
+
+// ErrMoved is the error for a post of a connector whose stored place is not what it thinks.
+var ErrMoved = errors.New("the connector's place has changed")
 
 // A Receipt says what became of a post.
 type Receipt struct {
@@ -56,7 +60,10 @@ func (s *Service) Post(ctx context.Context, name string, post Post) (*Receipt, e
 		if st.repeats(d, key, receipt) {
 			return nil
 		}
-		st.heard = time.Now()
+		if d.state.Cursors[post.Connector] != post.After {
+			return ErrMoved
+		}
+		st.heard, d.state.Silence = time.Now(), 0
 		if d.rules != reader.Rules || d.state.Followed != reader.State.Followed || found == nil && mistake == nil {
 			reader.Rules, reader.State, reader.Arrival = d.rules, &d.state, arrival(d.rules, &d.state)
 			found, mistake = reader.Read(post.Documents)
@@ -108,7 +115,6 @@ func (d *draft) admit(found *intake.Post, post Post, key stored.Key, receipt *Re
 		d.keys = append(d.keys, key)
 	}
 	d.state, d.batches, d.changed = state, append(d.batches, batch), true
-	d.state.Silence = 0
 	receipt.Accepted, receipt.Rejects, receipt.Warnings = len(batch.Graphs)+len(batch.Records), batch.Rejects, slices.Clip(found.Warnings)
 	if receipt.Accepted+len(receipt.Rejects) == 0 {
 		receipt.Warnings = append(receipt.Warnings, &diag.Error{Cause: "the body has no element and no record", Remedy: "with curl, send a file by --data-binary @FILE, which keeps its line breaks"})
@@ -121,23 +127,37 @@ type Foothold struct {
 	// Cursor is its place after its last post, and Store the ID of the server's data.
 	Cursor, Store string
 	// Idle is the stream's setting.
-	Idle time.Duration
+	Idle   time.Duration
+	Exists bool
 }
 
 // Foothold returns that of a connector on a stream.
 func (s *Service) Foothold(name, connector string) Foothold {
 	r := s.reader(name)
-	return Foothold{r.State.Cursors[connector], s.store.ID, r.Rules.Idle}
+	return Foothold{r.State.Cursors[connector], s.store.ID, r.Rules.Idle, r.Rules != defaultRules || r.State.Arrival != timestamp.Min}
 }
 
 // TimeOf returns when the first element or record of a document begins, if it can tell without the clock.
+// A record that the stream does not time has the time that the first query to do so gives it.
 func (s *Service) TimeOf(name string, doc intake.Document) (timestamp.Instant, bool) {
-	switch p, err := s.reader(name).Read([]intake.Document{doc}); {
-	case err != nil || len(p.Timing) == 0 || p.Timing[0] == intake.Arrival:
-	case len(p.Graphs) > 0:
+	reader := s.reader(name)
+	switch p, err := reader.Read([]intake.Document{doc}); {
+	case err != nil || len(p.Timing) == 0:
+	case p.Timing[0] != intake.Arrival && len(p.Graphs) > 0:
 		return p.Graphs[0][0].Time.Begin, true
-	case len(p.Records) > 0:
+	case p.Timing[0] != intake.Arrival && len(p.Records) > 0:
 		return p.Records[0].Time, true
+	case len(p.Records) > 0:
+		s.mu.Lock() // which the outlines' expressions need too
+		defer s.mu.Unlock()
+		for _, q := range s.readers[name] {
+			if in := q.outline.records[name]; in != nil {
+				in.Zone, in.Unit = reader.Rules.Zone, reader.Rules.Unit
+				if t, ok := in.RecordTime(p.Records[0]); ok {
+					return t, true
+				}
+			}
+		}
 	}
 	return 0, false
 }

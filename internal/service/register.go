@@ -25,6 +25,10 @@ type outline struct {
 	outputs map[string]nature
 	plan    string
 	doubts  []*diag.Error
+	// records has the inputs of that kind in a network that never runs, which can tell their times.
+	records map[string]*network.Input
+	// printed names the outputs that subscribers get.
+	printed []string
 }
 
 func compile(name, text string, options network.Options) (*network.Network, error) {
@@ -54,11 +58,16 @@ func outlineOf(name, text string) (*outline, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &outline{map[string]stored.Kind{}, map[string]nature{}, n.Explain(), n.Doubts()}
+	o := &outline{map[string]stored.Kind{}, map[string]nature{}, n.Explain(), n.Doubts(), map[string]*network.Input{}, nil}
 	for _, in := range n.Inputs {
-		o.inputs[in.Stream] = kindOf(in.Records == nil)
+		if o.inputs[in.Stream] = kindOf(in.Records == nil); in.Records != nil {
+			o.records[in.Stream] = in
+		}
 	}
 	for _, p := range n.Products {
+		if !p.Read() {
+			o.printed = append(o.printed, p.Name)
+		}
 		if p.Name != "" && !slices.ContainsFunc(n.Statements, func(s *network.Statement) bool { return &s.Product == p && s.Form == sparql.Ask }) {
 			o.outputs[p.Name] = nature{kindOf(p.Graphs()), p.Stepped()}
 		}
@@ -90,6 +99,9 @@ func (s *Service) Register(ctx context.Context, r Registration) (created bool, e
 	}
 	if r.Budget > s.Budget {
 		return false, refuse(Malformed, "ask for less, or have the operator raise --state-budget", "the budget passes the server's limit of %s", setting.ShowSize(s.Budget))
+	}
+	if err := checkEffort(r.Name, r.Text, nil); err != nil {
+		return false, refuseAs(Malformed, err)
 	}
 	o, err := outlineOf(r.Name, r.Text)
 	if err != nil {
@@ -174,10 +186,10 @@ func (s *Service) feeds(o *outline, replaced, stream string, seen map[string]boo
 }
 
 func checkKind(stream string, has, read stored.Kind) error {
-	switch {
-	case has == stored.Undecided || has == read:
+	switch has {
+	case stored.Undecided, read:
 		return nil
-	case has == stored.Records:
+	case stored.Records:
 		return &diag.Error{Cause: "stream " + diag.Quote(stream) + " has records, but the query reads it as RDF", Remedy: "read it with a plain FROM, and make RDF with CONSTRUCT"}
 	default:
 		return &diag.Error{Cause: "stream " + diag.Quote(stream) + " has RDF, but the query reads it as records", Remedy: "make rows of its elements with FROM … MATCH { pattern }"}

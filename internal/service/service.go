@@ -68,6 +68,7 @@ type Service struct {
 	makers  map[string]*query
 	readers map[string][]*query
 	sinks   map[string]*Sink
+	links   map[string]*Link
 }
 
 // Open takes up what a store holds, and sets its queries going.
@@ -75,7 +76,7 @@ func Open(ctx context.Context, store *journal.Store, o Options) (*Service, error
 	if o.Upkeep == 0 {
 		o.Upkeep = 5 * time.Second
 	}
-	s := &Service{Options: o, store: store, admin: make(chan struct{}, 1), streams: map[string]*stream{}, queries: map[string]*query{}}
+	s := &Service{Options: o, store: store, admin: make(chan struct{}, 1), streams: map[string]*stream{}, queries: map[string]*query{}, links: map[string]*Link{}}
 	s.life, s.end = context.WithCancel(store.Life())
 	for _, load := range []func(context.Context) error{s.loadStatic, s.loadStreams, s.loadQueries, s.loadSinks} {
 		if err := load(ctx); err != nil {
@@ -121,7 +122,7 @@ func (s *Service) unlockAdmin() { <-s.admin }
 // index works out who makes and who reads each stream, and has every query look again. The caller holds mu.
 func (s *Service) index() {
 	s.makers, s.readers = map[string]*query{}, map[string][]*query{}
-	for _, q := range s.queries {
+	for _, q := range sorted(s.queries) {
 		for name, since := range q.def.Claims {
 			if other := s.makers[name]; other == nil || since < other.def.Claims[name] {
 				s.makers[name] = q

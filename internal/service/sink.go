@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"slices"
 	"strconv"
 
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/stored"
 )
 
@@ -50,11 +52,22 @@ func (k *Sink) delivered(log *resultLog) uint64 {
 	return k.place.Delivered
 }
 
-// Subscribe returns the results that have not been delivered.
-func (k *Sink) Subscribe(ctx context.Context) (*Subscription, error) {
+// Behind reports whether there are results that have not been delivered.
+func (k *Sink) Behind(sub *Subscription) bool {
+	return k.delivered(sub.query.results) < sub.query.results.Latest().Head.Count
+}
+
+// Subscribe returns the results that have not been delivered. If an output is named, subscribers must get one of that name.
+func (k *Sink) Subscribe(ctx context.Context, output string) (*Subscription, error) {
 	q, err := k.service.query(k.query)
 	if err != nil {
 		return nil, err
+	}
+	k.service.mu.Lock()
+	printed := q.outline.printed
+	k.service.mu.Unlock()
+	if output != "" && !slices.Contains(printed, output) {
+		return nil, refuse(NotFound, "name one in full, of those that no statement reads", "the query has no output %s", diag.Quote(output))
 	}
 	span := Span{Follow: true}
 	if after := k.delivered(q.results); after > 0 {

@@ -37,11 +37,11 @@ func ParseOver(file, text, base string, windows []string) (program *Program, err
 			panic(caught)
 		}
 	}()
-	p := parser{lexer: newLexer(text), base: base, prefixes: map[string]string{}, given: windows}
+	p := parser{lexer: newLexer(text), base: base, prefixes: map[string]string{}, given: windows, seenNames: map[string]bool{}}
 	p.checkText()
 	p.next()
 	program = p.statements()
-	program.File, program.Base, program.Prefixes = file, p.base, p.prefixes
+	program.File, program.Base, program.Prefixes, program.Variables = file, p.base, p.prefixes, len(p.seenNames)
 	return program, nil
 }
 
@@ -56,8 +56,9 @@ type parser struct {
 	base        string
 	baseWritten bool
 	prefixes    map[string]string
-	expanded    int // see maxExpanded
-	scanned     int // see maxScanned
+	seenNames   map[string]bool // of variables
+	expanded    int             // see maxExpanded
+	scanned     int             // see maxScanned
 
 	given  []string // see ParseOver
 	height int      // see branch
@@ -99,6 +100,9 @@ func (p *parser) checkText() {
 // next moves to the following token and returns the one that it leaves.
 func (p *parser) next() token {
 	left := p.tok
+	if left.kind == tokVariable {
+		p.seenNames[left.value] = true
+	}
 	p.tok, p.tried = p.lexer.scan(), p.tried[:0]
 	return left
 }

@@ -16,6 +16,7 @@ type Program struct {
 	Prefixes   map[string]string // every declared prefix, without its colon
 	Statements []*Query          // the queries
 	Pipelines  []*Pipeline
+	Variables  int // how many different names it has for them
 }
 
 // A Form is the kind of answer that a query gives.

@@ -1,0 +1,34 @@
+package server
+
+import (
+	"net/http"
+
+	"github.com/rdfstream/rsp/internal/service"
+)
+
+type object = map[string]any
+
+func (s *Server) index(w http.ResponseWriter, _ *http.Request) error {
+	return send(w, http.StatusOK, object{"name": "rsp", "version": s.Version, "routes": "/openapi.json"})
+}
+
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {
+	if !s.service.Ready() || s.stopping.Err() != nil {
+		return errUnavailable
+	}
+	return send(w, http.StatusOK, object{"status": "ok"})
+}
+
+func (s *Server) listConnectors(w http.ResponseWriter, _ *http.Request) error {
+	return send(w, http.StatusOK, convert(s.service.Links(), func(l service.LinkStatus) object {
+		described := object{"name": l.Name, "up": l.Trouble == "", "since": l.Since.UTC(), "messages": l.Messages}
+		if l.Trouble != "" {
+			described["trouble"] = l.Trouble
+		}
+		if l.Stream != "" {
+			return with(described, "stream", any(l.Stream))
+		}
+		described["query"], described["lag"] = l.Query, l.Lag
+		return described
+	}))
+}
