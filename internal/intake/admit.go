@@ -15,7 +15,7 @@ import (
 )
 
 // Fresh is the state of a stream to which nothing has happened.
-var Fresh = stored.Stream{Settings: "{}", Promised: timestamp.Min, Arrival: timestamp.Min, Latest: timestamp.Min}
+var Fresh = stored.Stream{Settings: "{}", Promised: timestamp.Min, Arrival: timestamp.Min, Latest: timestamp.Min, Before: timestamp.Min}
 
 // Admit returns a stream's state after a post, and the batch for its log, in which what is late or too far ahead
 // has become a reject. It also returns the reasons for those. It changes neither the state given nor the post.
@@ -74,9 +74,10 @@ func (a admission) admit(elements []framing.Element, noun string) *diag.Error {
 			}
 		}
 	}
+	a.state.Latest = max(a.state.Latest, elements[0].Time.End)
 	for i := range elements {
 		e := &elements[i]
-		if a.state.Latest = max(a.state.Latest, e.Time.End); e.Track < 0 {
+		if e.Track < 0 {
 			continue
 		}
 		lane, by := &a.state.Lanes[e.Track], a.orderOf(e)

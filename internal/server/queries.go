@@ -99,6 +99,7 @@ func (s *Server) sendQuery(w http.ResponseWriter, r *http.Request, status int) e
 		queryJSON
 		Text             string   `json:"text"`
 		Plan             string   `json:"plan"`
+		ResumesAfter     *string  `json:"resumes_after,omitzero"`
 		WaitsFor         []object `json:"waits_for"`
 		Inputs           []object `json:"inputs"`
 		Windows          []object `json:"windows"`
@@ -107,7 +108,7 @@ func (s *Server) sendQuery(w http.ResponseWriter, r *http.Request, status int) e
 		ExpressionErrors []object `json:"expression_errors"`
 		Warnings         []reason `json:"warnings"`
 	}{
-		describeQuery(q.QueryStatus), q.Text, q.Plan,
+		describeQuery(q.QueryStatus), q.Text, q.Plan, timeOf(q.After),
 		convert(q.Waits, func(w service.Wait) object {
 			return at(w.Pos, object{"stream": w.Stream, "frontier": timeOf(w.Frontier), "until": timeOf(w.Until)})
 		}),

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"errors"
 	"net/http"
 	"time"
 
@@ -23,7 +24,7 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return s.withBody(w, r, s.MaxBody, func(body []byte) error {
+	err = s.withBody(w, r, s.MaxBody, func(body []byte) error {
 		post := service.Post{Documents: []intake.Document{{File: bodyName, Data: body, Format: format}}, Key: r.Header.Get("Idempotency-Key")}
 		receipt, err := s.service.Post(r.Context(), r.PathValue("name"), post)
 		if err != nil {
@@ -42,6 +43,10 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) error {
 			convert(listed, func(r stored.Reject) reason { return reasonOf(&r.Reason) }), reasonsOf(receipt.Warnings),
 		})
 	})
+	if errors.Is(err, errOverload) {
+		s.service.TurnedAway(r.PathValue("name"))
+	}
+	return err
 }
 
 // timeIn spells a time as results do. It is nil for one that is not known.

@@ -80,8 +80,7 @@ func (r *run) checkpointIfDue() error {
 	began := time.Now()
 	head := stored.Checkpoint{Generation: r.def.Generation, Progress: r.progress.Clone(), Inputs: map[string]stored.Reading{}}
 	for _, in := range r.inputs {
-		in.Reading.Oldest = in.Input.Oldest()
-		head.Inputs[in.Stream] = in.Reading
+		head.Inputs[in.Stream] = in.reading()
 	}
 	state := r.net.Save()
 	r.worked, r.saved, r.cost = 0, time.Now(), time.Since(began)

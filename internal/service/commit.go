@@ -33,6 +33,8 @@ type committer struct {
 	size    int
 	count   uint64
 	latest  timestamp.Instant
+	// static is that of the last commit.
+	static uint64
 }
 
 // An output is one product of the program.
@@ -52,7 +54,7 @@ const commitSize = 1 << 20
 
 func (r *run) connectOutputs() {
 	last := r.results.Latest()
-	if r.count, r.latest = last.Head.Count, timestamp.Min; last.Seq > 0 {
+	if r.count, r.static, r.latest = last.Head.Count, last.Head.Static, timestamp.Min; r.replay != nil || len(r.def.Marks) > 0 {
 		r.latest = last.Head.Latest
 	}
 	unnamed := 0
@@ -114,32 +116,34 @@ func (r *run) noteFrontiers() {
 	}
 }
 
-// news reports whether an output that some query reads has a frontier that is not in the log.
-func (r *run) news() bool {
+// untold reports whether an output is a stream, and has a frontier that is not in the log.
+func (r *run) untold(o *output) bool { return o.Name != "" && o.mark.Frontier > o.told }
+
+// awaited reports whether some query reads an output, and needs to know of its frontier or that it has passed a change of the static data.
+func (r *run) awaited(o *output) bool {
 	s := r.service
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.ContainsFunc(r.outputs, func(o *output) bool {
-		return o.mark.Frontier > o.told && len(s.readers[o.Name]) > 0 && s.makers[o.Name] == r.query
-	})
+	return (r.untold(o) || r.progress.Static > r.static) && len(s.readers[o.Name]) > 0 && s.makers[o.Name] == r.query
 }
 
 // commit writes the results that are pending, together with how far the run has read. It waits for room if the disk is full.
-func (r *run) commit() error {
-	if r.replay != nil || len(r.pending) == 0 && !r.news() {
+func (r *run) commit() error { return r.commitIf(r.awaited) }
+
+// commitIf is like commit. It writes an entry with no results only if an output has news.
+func (r *run) commitIf(news func(*output) bool) error {
+	if r.replay != nil || len(r.pending) == 0 && !slices.ContainsFunc(r.outputs, news) {
 		return nil
 	}
 	head := stored.Commit{
 		Generation: r.def.Generation, Progress: r.progress.Clone(), Next: r.reading, Begun: max(r.begun, r.skip),
-		Count: r.count, Latest: r.latest, Marks: map[string]stored.Mark{},
+		Static: max(r.static, r.progress.Static), Count: r.count, Latest: r.latest, Marks: map[string]stored.Mark{},
 	}
 	for _, o := range r.outputs {
 		head.Marks[o.key] = o.mark
 	}
-	for s := r.service; ; {
-		s.cut.RLock()
+	for {
 		_, err := r.results.Append(head, &committed{results: r.pending}, false)
-		s.cut.RUnlock()
 		if err == nil {
 			break
 		}
@@ -158,7 +162,7 @@ func (r *run) commit() error {
 	for _, o := range r.outputs {
 		o.told = o.mark.Frontier
 	}
-	r.pending, r.size = nil, 0
+	r.pending, r.size, r.static = nil, 0, head.Static
 	r.grew()
 	r.service.announce(slices.Collect(maps.Keys(r.def.Claims))...)
 	return nil

@@ -27,8 +27,12 @@ func (s *Service) Heartbeat(ctx context.Context, name, when string) (*Receipt, e
 		if t > now().Add(d.rules.MaxFuture) {
 			return refuse(OutOfPlace, `correct it, or raise the stream's "max_future"`, "the time %s is more than %s ahead of the server's clock, at %s", t, d.rules.MaxFuture, now())
 		}
-		st.heard, d.state.Silence = time.Now(), 0
 		d.promise(t, 0)
+		if d.state.Silence = 0; d.state.Accepted > 0 && !d.rules.Arrives(&d.state) { // so that idle heartbeats go on from this one
+			newest, _ := intake.Reach(&d.state)
+			d.state.Silence = max(0, d.state.Promised.Add(d.rules.Policy.Lateness).Time().Sub(newest.Time()))
+		}
+		st.heard = time.Now().Add(-d.state.Silence)
 		_, receipt.Frontier = intake.Reach(&d.state)
 		receipt.Unit = d.state.Unit
 		return nil
@@ -70,6 +74,7 @@ func (st *stream) awaitSilence() {
 		if errors.Is(err, errStopping) && s.life.Err() == nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()
+			st.turnedAway = time.Now() // as any post has been
 			st.timer.Reset(time.Second)
 		}
 	})
@@ -77,9 +82,8 @@ func (st *stream) awaitSilence() {
 
 // idle adds a heartbeat at the stream's last event time plus the time since, if it has been silent long enough.
 func (st *stream) idle(d *draft) error {
-	// The silence grows only while the stream's sources are connected, and not for a while after one has come back.
-	silence := d.state.Silence + st.service.linked(st.name, time.Since(st.heard)-d.state.Silence)
-	if st.heard = time.Now().Add(-silence); d.rules.Idle == 0 || silence < d.rules.Idle || st.service.linked(st.name, d.rules.Idle) < d.rules.Idle {
+	silence := d.state.Silence + st.listening(time.Since(st.heard)-d.state.Silence)
+	if st.heard = time.Now().Add(-silence); d.rules.Idle == 0 || silence < d.rules.Idle || st.listening(d.rules.Idle) < d.rules.Idle {
 		return nil
 	}
 	newest, _ := intake.Reach(&d.state)
@@ -88,17 +92,32 @@ func (st *stream) idle(d *draft) error {
 		d.promise(now(), silence)
 	case d.state.Accepted > 0:
 		d.promise(newest.Add(silence-late), silence)
-	case d.state.Promised != timestamp.Min:
-		d.promise(d.state.Promised.Add(silence-d.state.Silence), 0)
-	default: // it has no time of its own yet, and starts from that of the streams read beside it
-		borrowed := st.service.beside(st.name)
-		if borrowed == timestamp.Min {
+	default: // it has no time of its own yet, and keeps up with the streams read beside it
+		t := max(d.state.Promised.Add(silence-d.state.Silence), min(st.service.beside(st.name), now()).Add(-late))
+		if t == timestamp.Min {
 			return nil
 		}
-		d.promise(min(borrowed, now()).Add(-late), 0)
+		d.promise(t, 0)
 	}
 	d.state.Silence = silence
 	return nil
+}
+
+// listening returns for how long the stream could have had a post: its sources were connected, and none was turned away.
+func (st *stream) listening(atMost time.Duration) time.Duration {
+	atMost = st.service.linked(st.name, atMost)
+	st.service.mu.Lock()
+	defer st.service.mu.Unlock()
+	return min(atMost, time.Since(st.turnedAway))
+}
+
+// TurnedAway notes that a post to a stream has been refused through no fault of its own. It will come again, so the stream is not idle.
+func (s *Service) TurnedAway(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if st := s.streams[name]; st != nil {
+		st.turnedAway = time.Now()
+	}
 }
 
 // beside returns the newest time that any query which reads a stream has seen.

@@ -22,17 +22,24 @@ type input struct {
 	// source is nil while the stream does not exist. last is its last entry, when the run looked.
 	source source
 	last   uint64
+	// cut is where the next change to the static data takes effect.
+	cut uint64
+	// latest is the latest end of an element that has been accepted since the run began.
+	latest timestamp.Instant
 
 	shape   *row.Shape
 	triples []term.Triple // room for those that the network wants
 }
 
 func openInput(of *network.Input, reading stored.Reading) (*input, error) {
-	in := &input{Input: of, Reading: reading}
-	in.Reasons = slices.Clone(in.Reasons)
+	in := &input{Input: of, Reading: reading, cut: undecided, latest: timestamp.Min}
+	in.Reasons, in.Trail = slices.Clone(in.Reasons), slices.Clone(in.Trail)
 	// The stream has judged the times that it knows of. What is out of place by the query's own can only be left out here.
-	const remedy = `name this timestamp in the stream's settings, so that such posts are refused, or raise its "lateness"`
 	in.Late = func(_ *framing.Element, reason *diag.Error) error {
+		remedy := `name this timestamp in the stream's settings, so that such posts are refused, or raise its "lateness"`
+		if in.rules == madeRules {
+			remedy = "the query that makes this stream had promised a later time; sort its rows by this timestamp, or if it was replaced, delete and register it instead"
+		}
 		return in.skip(&diag.Error{Cause: reason.Cause, Remedy: remedy})
 	}
 	in.LateRecord = func(_ row.Row, reason *diag.Error) error { return in.Late(nil, reason) }
@@ -128,7 +135,11 @@ func (in *input) push(g []framing.Element, track int, ceiling timestamp.Instant)
 	}
 	e := *found
 	e.Track, e.About, e.Graph = track, in.wanted(e.About), in.wanted(e.Graph)
-	return in.Push(&e)
+	accepted := in.Elements
+	if err = in.Push(&e); in.Elements > accepted {
+		in.latest = max(in.latest, found.Time.End)
+	}
+	return err
 }
 
 // wanted returns the triples that can matter to the program.

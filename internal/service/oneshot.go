@@ -105,7 +105,8 @@ func (s *Service) windows(ctx context.Context, name string) (windows []window, e
 	if q.call(ctx, func(r *run) {
 		r.net.EachWindowed(func(w network.Windowed) {
 			in := r.inputs[slices.Index(r.net.Inputs, w.Input)]
-			windows = append(windows, window{w, in.Tracks[w.Track], in.source, r.def.Start.Inputs[in.Stream].Seq, r.progress.Inputs[in.Stream].Seq})
+			after, _ := in.before(w.Oldest)
+			windows = append(windows, window{w, in.Tracks[w.Track], in.source, after, r.progress.Inputs[in.Stream].Seq})
 		})
 	}) {
 		return windows, nil
@@ -115,13 +116,9 @@ func (s *Service) windows(ctx context.Context, name string) (windows []window, e
 
 // fill reads the window's elements again, since its query has kept only the triples that it can match.
 func (w window) fill(ctx context.Context, n *network.Network) error {
-	after, err := w.from.before(ctx, w.Oldest)
-	if err != nil {
-		return err
-	}
 	var elements []*framing.Element
 	rules := defaultRules
-	err = deliver(ctx, w.from, max(after, w.after), w.through, func(d *delivery) (err error) {
+	err := deliver(ctx, w.from, w.after, w.through, func(d *delivery) (err error) {
 		if d.settings != rules.Text {
 			if rules, err = rulesOf(d.settings); err != nil {
 				return err

@@ -45,6 +45,7 @@ func (s *Service) Post(ctx context.Context, name string, post Post) (*Receipt, e
 		size += len(doc.Data)
 	}
 	if err := s.store.Room(size); err != nil {
+		s.TurnedAway(name)
 		return nil, err
 	}
 	// Posts are read side by side. The writer reads one again only if the stream has changed meanwhile in a way that matters.

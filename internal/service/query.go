@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/rdfstream/rsp/internal/journal"
@@ -142,6 +144,7 @@ func (q *query) start() {
 		if ctx.Err() == nil {
 			s.Log.Warn("query paused", "query", q.name, "reason", err)
 			q.update(func(stand *standing) { stand.state, stand.reason, stand.bytes = Paused, err, 0 })
+			s.announce(slices.Collect(maps.Keys(def.Claims))...)
 		}
 	})
 }
@@ -177,7 +180,7 @@ func (s *Service) DeleteQuery(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.put(queryWord, q.results.ID(), &stored.Query{Name: name, Deleted: true}); err != nil {
+	if err := s.condemn(queryWord, q.results.ID(), &stored.Query{Name: name, Deleted: true}); err != nil {
 		return err
 	}
 	q.stop()
@@ -193,7 +196,13 @@ func (s *Service) DeleteQuery(ctx context.Context, name string) error {
 }
 
 // settle waits until a query has read all that its inputs now have, and the queries that make those have done so before, or until it cannot.
-func (s *Service) settle(ctx context.Context, q *query) {
+func (s *Service) settle(ctx context.Context, q *query) { s.settleOnce(ctx, q, map[*query]bool{}) }
+
+func (s *Service) settleOnce(ctx context.Context, q *query, seen map[*query]bool) {
+	if seen[q] {
+		return
+	}
+	seen[q] = true
 	s.mu.Lock()
 	sources, makers := map[string]source{}, []*query{}
 	for name := range q.def.Start.Inputs {
@@ -205,17 +214,17 @@ func (s *Service) settle(ctx context.Context, q *query) {
 	}
 	s.mu.Unlock()
 	for _, maker := range makers {
-		if s.settle(ctx, maker); ctx.Err() == nil {
+		if s.settleOnce(ctx, maker, seen); ctx.Err() == nil {
 			maker.call(ctx, func(r *run) { _ = r.commit() }) // a frontier that nobody had wanted; the run meets any error itself
 		}
 	}
-	goals := map[string]uint64{}
+	goals, lastChange := map[string]uint64{}, s.static.log.Last()
 	for name, from := range sources {
 		goals[name] = from.Last()
 	}
 	for {
 		stand, moved := q.watch()
-		behind := stand.state == Starting
+		behind := stand.state == Starting || len(makers) == 0 && stand.progress.Static < lastChange
 		for name, goal := range goals {
 			behind = behind || stand.progress.Inputs[name].Seq < goal
 		}

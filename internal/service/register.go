@@ -169,8 +169,9 @@ func (s *Service) admit(name string, o *outline) (*query, error) {
 }
 
 // feeds reports whether a program's outputs could reach a stream, through the queries other than the one it replaces.
+// A posted stream of the same name does not break a cycle, since it may be deleted.
 func (s *Service) feeds(o *outline, replaced, stream string, seen map[string]bool) bool {
-	if seen[stream] || s.streams[stream] != nil {
+	if seen[stream] {
 		return false
 	}
 	seen[stream] = true
@@ -219,6 +220,7 @@ func (s *Service) nextGeneration(def *stored.Query, q *query, r Registration, o 
 		}
 	}
 	def.Start, def.Handover = stored.Progress{Inputs: map[string]stored.Place{}}, stored.Progress{Inputs: map[string]stored.Place{}}
+	floors, anew := map[source]uint64{}, last.Seq == 0
 	s.cut.RLock()
 	s.mu.Lock()
 	def.Start.Static = s.static.log.Last()
@@ -226,26 +228,37 @@ func (s *Service) nextGeneration(def *stored.Query, q *query, r Registration, o 
 		var start, end stored.Place
 		if from := s.source(name); from != nil {
 			start, end = placeIn(from, from.Floor()), placeIn(from, from.Last())
+			floors[from] = start.Seq
 		}
 		if def.Start.Inputs[name] = start; r.FromNow {
 			def.Start.Inputs[name] = end
 		}
-		if last.Seq > 0 {
-			def.Handover.Inputs[name] = handover(name, end, old.Handover, last.Head)
-		}
+		def.Handover.Inputs[name] = handover(name, end, old.Handover, last.Head)
+		read := last.Head.Progress.Inputs[name].Log
+		anew = anew || read != "" && read != end.Log // the times of a stream that has been deleted say nothing of the new one
+	}
+	if def.Marks = s.spoken(q, last.Head); anew {
+		def.Marks, def.Handover = nil, stored.Progress{}
 	}
 	s.mu.Unlock()
 	s.cut.RUnlock()
-	if def.Marks = nil; last.Seq > 0 {
-		def.Marks = map[string]stored.Mark{anyOutput: {Latest: last.Head.Latest, Frontier: timestamp.Min}}
-		for key, mark := range last.Head.Marks {
-			def.Marks[key] = stored.Mark{Latest: min(last.Head.Latest, max(mark.Latest, mark.Frontier.Add(-1))), Frontier: timestamp.Min}
-		}
-	}
 	if !r.FromNow && !r.CurrentStatic {
-		def.Start.Static, err = s.static.versionAt(s.life, def.Start.Inputs)
+		def.Start.Static, err = s.static.versionAt(s.life, floors)
 	}
 	return err
+}
+
+// spoken returns the time through which each output of a query has had its say. The caller holds mu.
+func (s *Service) spoken(q *query, last stored.Commit) map[string]stored.Mark {
+	marks := map[string]stored.Mark{anyOutput: {Latest: last.Latest, Frontier: timestamp.Min}}
+	for key, mark := range last.Marks {
+		through := max(mark.Latest, mark.Frontier.Add(-1))
+		if s.makers[key] != q || len(s.readers[key]) == 0 { // or else the frontier has been promised to a reader
+			through = min(through, last.Latest)
+		}
+		marks[key] = stored.Mark{Latest: through, Frontier: timestamp.Min}
+	}
+	return marks
 }
 
 // anyOutput has the mark for the outputs that the generation before did not have.
@@ -263,9 +276,6 @@ func handover(name string, end stored.Place, earlier stored.Progress, last store
 	}
 	if name == last.Next {
 		place.Seq++
-	}
-	if place.Log != end.Log {
-		return stored.Place{}
 	}
 	if before := earlier.Inputs[name]; before.Log == end.Log {
 		place.Seq = max(place.Seq, before.Seq)

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/intake"
 	"github.com/rdfstream/rsp/internal/journal"
 	"github.com/rdfstream/rsp/internal/stored"
-	"github.com/rdfstream/rsp/timestamp"
 )
 
 func (s *Service) upkeep() {
@@ -27,32 +27,22 @@ func (s *Service) upkeep() {
 	}
 }
 
-// A need is the part of a log that must stay: what follows a place, and whatever is at a time or later.
-type need struct {
-	after  uint64
-	oldest timestamp.Instant
-}
-
-func (n need) spares(seq uint64, latest timestamp.Instant) bool {
-	return seq <= n.after && latest < n.oldest
-}
-
-// needs is what queries need of each log, by its ID, to go on from their checkpoints and to show their windows.
+// needs is what queries need to go on from their checkpoints and to show their windows: what follows a place in each log, by its ID.
 type needs struct {
-	logs   map[string]need
+	logs   map[string]uint64
 	static uint64
 }
 
-func (n *needs) of(log string) need {
-	if found, ok := n.logs[log]; ok {
-		return found
+func (n *needs) of(log string) uint64 {
+	if after, ok := n.logs[log]; ok {
+		return after
 	}
-	return need{^uint64(0), timestamp.Max}
+	return math.MaxUint64
 }
 
 // needs is called with mu held.
 func (s *Service) needs() *needs {
-	n := &needs{logs: map[string]need{}, static: s.static.log.Last()}
+	n := &needs{logs: map[string]uint64{}, static: s.static.log.Last()}
 	for _, q := range s.queries {
 		at := q.checkpoints.Latest().Head
 		if at.Generation != q.def.Generation {
@@ -61,11 +51,10 @@ func (s *Service) needs() *needs {
 		n.static = min(n.static, at.Progress.Static)
 		for name, place := range at.Progress.Inputs {
 			if from := s.source(name); from != nil && (place.Log == "" || place.Log == from.ID()) {
-				other, oldest := n.of(from.ID()), timestamp.Max
-				if reading, ok := at.Inputs[name]; ok {
-					oldest = reading.Oldest
+				if reading := at.Inputs[name]; len(reading.Trail) > 0 {
+					place.Seq = reading.Keep
 				}
-				n.logs[from.ID()] = need{min(other.after, place.Seq), min(other.oldest, oldest)}
+				n.logs[from.ID()] = min(n.of(from.ID()), place.Seq)
 			}
 		}
 	}
@@ -112,7 +101,7 @@ func trim[H, B any](ctx context.Context, log *journal.Log[H, B], passes func(jou
 	return log.Trim(through)
 }
 
-func (s *Service) retainStream(ctx context.Context, st stream, needed need) error {
+func (s *Service) retainStream(ctx context.Context, st stream, needed uint64) error {
 	st.log.Forget()
 	own, last := st.rules.Retention, st.log.Latest()
 	policy := intake.Retention{Age: cmp.Or(own.Age, s.Retention.Age), Size: cmp.Or(own.Size, s.Retention.Size)}
@@ -120,7 +109,7 @@ func (s *Service) retainStream(ctx context.Context, st stream, needed need) erro
 		return nil
 	}
 	passes := func(l journal.Label[stored.Stream]) bool {
-		return expired(policy, l, last) && needed.spares(l.Seq, l.Head.Latest)
+		return expired(policy, l, last) && l.Seq <= needed
 	}
 	if last.Seq > 0 && passes(last) { // then the state moves to an entry that has nothing else
 		err := s.submit(st.name, &request{ctx: ctx, apply: func(_ *stream, d *draft) error { d.changed = true; return nil }})
@@ -131,7 +120,7 @@ func (s *Service) retainStream(ctx context.Context, st stream, needed need) erro
 	return trim(ctx, st.log, passes)
 }
 
-func (s *Service) retainResults(ctx context.Context, q *query, needed need) error {
+func (s *Service) retainResults(ctx context.Context, q *query, needed uint64) error {
 	q.results.Forget()
 	if q.checkpoints.Forget(); s.Retention == (intake.Retention{}) {
 		return nil
@@ -144,7 +133,7 @@ func (s *Service) retainResults(ctx context.Context, q *query, needed need) erro
 		}
 	}
 	return trim(ctx, q.results, func(l journal.Label[stored.Commit]) bool {
-		return expired(s.Retention, l, last) && needed.spares(l.Seq, l.Head.Latest) && l.Head.Count <= delivered
+		return expired(s.Retention, l, last) && l.Seq <= needed && l.Head.Count <= delivered
 	})
 }
 
@@ -154,13 +143,13 @@ func (s *Service) retainStatic(ctx context.Context, version uint64) error {
 	if base(log.Latest()) <= log.Floor()+1 {
 		return nil
 	}
-	floors := map[string]stored.Place{}
+	floors := map[source]uint64{}
 	s.mu.Lock()
 	for _, name := range s.streamNames() {
 		from := s.source(name)
 		// The last entry of a log outstays its retention, and must not keep the whole history with it.
-		if floor := from.Floor(); floor == 0 || floor+1 < from.Last() {
-			floors[name] = placeIn(from, floor)
+		if floor := from.Floor(); floor == 0 && from.Last() > 0 || floor+1 < from.Last() {
+			floors[from] = floor
 		}
 	}
 	s.mu.Unlock()

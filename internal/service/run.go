@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -73,14 +72,25 @@ func (r *run) bind() {
 	defer r.service.mu.Unlock()
 	for name, place := range r.progress.Inputs {
 		if from := r.service.source(name); place.Log == "" && from != nil {
-			place = placeIn(from, from.Floor())
+			place = r.appeared(from)
 		}
 		if r.replay != nil && r.replay.Progress.Inputs[name].Log != "" {
 			// The results are of that stream, whichever now has the name.
-			place.Log, place.Stepped = r.replay.Progress.Inputs[name].Log, r.replay.Progress.Inputs[name].Stepped
+			seq := place.Seq
+			place = r.replay.Progress.Inputs[name]
+			place.Seq = seq
 		}
 		r.progress.Inputs[name] = place
 	}
+}
+
+// appeared returns the first place in a stream that the query has so far done without.
+func (r *run) appeared(from source) stored.Place {
+	place := placeIn(from, from.Floor())
+	if place.Since = max(r.progress.Static, r.standing().progress.Static); r.replay != nil {
+		place.Since = max(place.Since, r.replay.Progress.Static)
+	}
+	return place
 }
 
 func (s *Service) budgetOf(def stored.Query) int64 {
@@ -184,14 +194,11 @@ func (r *run) step() (stepped bool, held, err error) {
 			return false, nil, err
 		}
 	}
-	if c := r.change; c != nil && reached(r.progress.Inputs, c.Head.Cut) {
-		if !c.Head.Snapshot {
-			err = tell(r.net, c.Body)
-		}
-		if err == nil {
-			r.progress.Static, r.change = c.Seq, nil
-		}
-		return true, nil, err
+	switch due, err := r.findCuts(); {
+	case err != nil:
+		return false, nil, err
+	case due:
+		return true, nil, r.takeChange()
 	}
 	in, held := r.choose()
 	if in == nil {
@@ -215,7 +222,7 @@ func (r *run) look() (lastChange uint64, err error) {
 		case place.Log == "" && from.nature().stepped:
 			return 0, errRecompile
 		case place.Log == "":
-			r.progress.Inputs[in.Stream] = placeIn(from, from.Floor())
+			r.progress.Inputs[in.Stream], in.cut = r.appeared(from), undecided
 		case from == nil || from.ID() != place.Log:
 			return 0, &diag.Error{Cause: fmt.Sprintf("stream %s has been deleted", diag.Quote(in.Stream)), Remedy: "PUT the query again to start it anew"}
 		}
@@ -224,63 +231,6 @@ func (r *run) look() (lastChange uint64, err error) {
 		}
 	}
 	return s.static.log.Last(), nil
-}
-
-// choose returns the input to read next: of those that may be, the slowest.
-func (r *run) choose() (chosen *input, held error) {
-	open := slices.DeleteFunc(slices.Clone(r.inputs), func(in *input) bool {
-		place := r.progress.Inputs[in.Stream]
-		return place.Seq >= in.last || r.change != nil && place.Seq >= r.change.Head.Cut[place.Log]
-	})
-	if r.replay != nil {
-		if !r.behind(r.replay.Progress) {
-			return r.endReplay(open)
-		}
-		return slowest(r.short(open, r.replay.Progress)), nil
-	}
-	if short := r.short(open, r.def.Handover); len(short) > 0 {
-		open = short
-	}
-	chosen = slowest(open)
-	// What is read ahead of a silent input has to be kept in memory. Past half the budget it is better left in the log.
-	if last := slowest(r.inputs); chosen != nil && r.change == nil && last.Frontier() < chosen.Frontier() && r.net.Bytes() > r.budget/2 {
-		return nil, &diag.Error{
-			Cause:  fmt.Sprintf("the query has used half its budget, and reads no further ahead of stream %s", diag.Quote(last.Stream)),
-			Remedy: `post to that stream, send it a heartbeat, or give it an "idle" time`,
-		}
-	}
-	return chosen, nil
-}
-
-func slowest(inputs []*input) *input {
-	if len(inputs) == 0 {
-		return nil
-	}
-	return slices.MinFunc(inputs, func(a, b *input) int { return cmp.Compare(a.Frontier(), b.Frontier()) })
-}
-
-// short returns the inputs that have not been read as far as a goal.
-func (r *run) short(inputs []*input, goal stored.Progress) []*input {
-	return slices.DeleteFunc(slices.Clone(inputs), func(in *input) bool { return !r.lacks(in, goal) })
-}
-
-func (r *run) lacks(in *input, goal stored.Progress) bool {
-	return r.progress.Inputs[in.Stream].Seq < goal.Inputs[in.Stream].Seq
-}
-
-func (r *run) behind(goal stored.Progress) bool { return len(r.short(r.inputs, goal)) > 0 }
-
-// endReplay goes on from the last commit, with the step in the middle of which that was made, if any.
-func (r *run) endReplay(open []*input) (*input, error) {
-	last := r.replay
-	r.replay = nil
-	for _, in := range open {
-		if in.Stream == last.Next && r.progress.Inputs[in.Stream].Seq == last.Progress.Inputs[in.Stream].Seq {
-			r.skip = last.Begun
-			return in, nil
-		}
-	}
-	return r.choose()
 }
 
 // read takes one entry of an input.
@@ -294,6 +244,7 @@ func (r *run) read(in *input) error {
 	if err := in.take(d); err != nil {
 		return err
 	}
+	in.trace(place.Seq, d.seq)
 	place.Seq = d.seq
 	r.progress.Inputs[in.Stream], r.reading, r.begun, r.skip = place, "", 0, 0
 	r.noteFrontiers()

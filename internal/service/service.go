@@ -58,7 +58,7 @@ type Service struct {
 
 	// admin is held by whoever changes which queries there are, or removes what a query might come to need.
 	admin chan struct{}
-	// cut is held for reading while a log grows that queries read, and for writing while the static data changes.
+	// cut is held for reading while a posted stream grows, and for writing while the static data changes.
 	cut sync.RWMutex
 
 	mu      sync.Mutex
@@ -177,6 +177,14 @@ func load[T any, P interface {
 		err = errors.Join(err, each(id, value))
 	}
 	return err
+}
+
+// condemn puts a deletion on record. On a full disk, which deleting is the way to mend, it goes ahead without.
+func (s *Service) condemn(word, id string, value record) error {
+	if err := s.put(word, id, value); !errors.Is(err, journal.ErrFull) {
+		return err
+	}
+	return nil
 }
 
 // erase finishes a deletion that the catalog has on record: it removes a log, the one beside it, and the record.

@@ -25,10 +25,13 @@ type source interface {
 	Last() uint64
 	// next returns the entry after a place, which must be before the last.
 	next(ctx context.Context, after uint64) (*delivery, error)
-	// before returns a place up to which everything is earlier than a time.
-	before(ctx context.Context, t timestamp.Instant) (uint64, error)
+	// cut returns the place at which a change to the static data takes effect, or undecided.
+	cut(ctx context.Context, change journal.Label[stored.Static]) (uint64, error)
 	nature() nature
 }
+
+// undecided is the cut in the results of a query that has not come to the change yet.
+const undecided = math.MaxUint64
 
 type nature struct {
 	kind    stored.Kind
@@ -70,8 +73,8 @@ func (p posted) next(ctx context.Context, after uint64) (*delivery, error) {
 	return &delivery{e.Seq, e.Head.Settings, e.Head.Kind, e.Body, len(e.Head.Lanes) == 1 && frontier > e.Head.Promised, frontier}, nil
 }
 
-func (p posted) before(ctx context.Context, t timestamp.Instant) (uint64, error) {
-	return p.Search(ctx, func(l journal.Label[stored.Stream]) bool { return l.Head.Latest < t })
+func (p posted) cut(_ context.Context, change journal.Label[stored.Static]) (uint64, error) {
+	return change.Head.Cut[p.ID()], nil
 }
 
 type made struct {
@@ -94,8 +97,12 @@ func rulesOf(settings string) (*intake.Rules, error) {
 
 func (m made) nature() nature { return m.is }
 
-func (m made) before(ctx context.Context, t timestamp.Instant) (uint64, error) {
-	return m.Search(ctx, func(l journal.Label[stored.Commit]) bool { return l.Head.Latest < t })
+// The readers of a query's results take a change where that query took it, however far behind it was.
+func (m made) cut(ctx context.Context, change journal.Label[stored.Static]) (uint64, error) {
+	if m.Latest().Head.Static < change.Seq {
+		return undecided, nil
+	}
+	return m.Search(ctx, func(l journal.Label[stored.Commit]) bool { return l.Head.Static < change.Seq })
 }
 
 func (m made) next(ctx context.Context, after uint64) (*delivery, error) {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"sync"
@@ -242,7 +243,7 @@ func (s *Service) change(data Dataset, changes []stored.Change) error {
 	return nil
 }
 
-// ends returns the last entry of each log that a query might read.
+// ends returns the last entry of each posted stream.
 func (s *Service) ends() map[string]uint64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -252,26 +253,22 @@ func (s *Service) ends() map[string]uint64 {
 			ends[st.log.ID()] = st.log.Last()
 		}
 	}
-	for _, q := range s.queries {
-		ends[q.results.ID()] = q.results.Last()
-	}
 	return ends
 }
 
-// reached reports whether inputs have been read as far as a cut.
-func reached(inputs map[string]stored.Place, cut map[string]uint64) bool {
-	for _, place := range inputs {
-		if place.Seq < cut[place.Log] {
-			return false
-		}
-	}
-	return true
-}
-
 // versionAt returns the entry as of which the data holds at some places, or the oldest that is kept.
-func (st *static) versionAt(ctx context.Context, inputs map[string]stored.Place) (uint64, error) {
-	version, err := st.log.Search(ctx, func(l journal.Label[stored.Static]) bool { return reached(inputs, l.Head.Cut) })
-	if err != nil || version == 0 || version > st.log.Floor() {
+func (st *static) versionAt(ctx context.Context, places map[source]uint64) (uint64, error) {
+	var failure error
+	version, err := st.log.Search(ctx, func(change journal.Label[stored.Static]) bool {
+		for from, place := range places {
+			cut, err := from.cut(ctx, change)
+			if failure = cmp.Or(failure, err); place < cut {
+				return false
+			}
+		}
+		return true
+	})
+	if err = cmp.Or(err, failure); err != nil || version > st.log.Floor() || st.log.Floor() == 0 {
 		return version, err
 	}
 	oldest, err := st.log.NextLabel(ctx, version)

@@ -148,8 +148,10 @@ func (q *query) status() QueryStatus {
 type QueryDetail struct {
 	QueryStatus
 	Text, Plan string
-	Warnings   []*diag.Error
-	Inputs     []InputStatus
+	// After is the time of the last result of the text that this one has replaced.
+	After    timestamp.Instant
+	Warnings []*diag.Error
+	Inputs   []InputStatus
 
 	Waits            []Wait
 	Windows          []network.WindowState
@@ -197,6 +199,9 @@ func (s *Service) outlineDetail(q *query) *QueryDetail {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	d := &QueryDetail{QueryStatus: q.status(), Text: q.def.Text, Plan: q.outline.plan, Warnings: slices.Clone(q.outline.doubts)}
+	if d.After = timestamp.Min; len(q.def.Marks) > 0 {
+		d.After = q.def.Marks[anyOutput].Latest
+	}
 	for _, name := range d.Reads {
 		in := InputStatus{Stream: name, Frontier: timestamp.Min}
 		if from := s.source(name); from != nil {

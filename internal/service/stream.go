@@ -18,12 +18,13 @@ type stream struct {
 	name    string
 
 	// The service's mutex guards these. Only the writer changes the first three.
-	log     *streamLog
-	state   stored.Stream
-	rules   *intake.Rules
-	queue   []*request
-	writing bool
-	timer   *time.Timer
+	log        *streamLog
+	state      stored.Stream
+	rules      *intake.Rules
+	queue      []*request
+	writing    bool
+	timer      *time.Timer
+	turnedAway time.Time
 
 	// These are the writer's own.
 	keys keys
@@ -185,6 +186,7 @@ func (st *stream) append(d *draft) error {
 	if err := st.carryKeys(d); err != nil {
 		return err
 	}
+	d.state.Before = st.state.Latest
 	s.cut.RLock()
 	_, err := st.log.Append(d.state, d.batches, d.state.Rejected > st.state.Rejected)
 	s.cut.RUnlock()
@@ -246,7 +248,7 @@ func (s *Service) DeleteStream(ctx context.Context, name string) error {
 	defer s.unlockAdmin()
 	return s.submit(name, &request{ctx: s.life, alone: true, apply: func(st *stream, _ *draft) error {
 		log := st.log
-		if err := s.put(streamWord, log.ID(), &stored.Name{Name: name, Deleted: true}); err != nil {
+		if err := s.condemn(streamWord, log.ID(), &stored.Name{Name: name, Deleted: true}); err != nil {
 			return err
 		}
 		s.mu.Lock()

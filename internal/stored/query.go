@@ -17,6 +17,8 @@ type Place struct {
 	Seq uint64
 	// Stepped is set if the stream is another query's stepped results.
 	Stepped bool
+	// Since is the place in the static data when the stream appeared. All of the stream comes after that.
+	Since uint64
 }
 
 // Progress is how far a query has read its inputs, by their names, and the static data.
@@ -33,6 +35,7 @@ func (p *Progress) code(c *wire.Codec) {
 		wire.Text(c, &place.Log)
 		wire.Int(c, &place.Seq)
 		c.Bool(&place.Stepped)
+		wire.Int(c, &place.Since)
 	})
 	wire.Int(c, &p.Static)
 }
@@ -106,6 +109,8 @@ type Commit struct {
 	Progress   Progress
 	Next       string
 	Begun      int64
+	// Static is the furthest that any generation has come in the static data. To other queries the entry comes after that change.
+	Static uint64
 	// Count is the latest ID given, and Latest the latest time of any result.
 	Count  uint64
 	Latest timestamp.Instant
@@ -119,7 +124,7 @@ func (m *Commit) Code(c *wire.Codec) {
 	m.Progress.code(c)
 	wire.Text(c, &m.Next)
 	wire.Int(c, &m.Begun)
-	wire.Int(c, &m.Count)
+	ints(c, &m.Static, &m.Count)
 	wire.Int(c, &m.Latest)
 	marks(c, &m.Marks)
 }
@@ -187,11 +192,18 @@ type Checkpoint struct {
 type Reading struct {
 	// Settings are the stream's, as they stood there.
 	Settings string
-	// Oldest is the earliest time in the windows on it.
-	Oldest timestamp.Instant
+	// Keep is the place after which the windows have their elements. Trail samples the places that follow it.
+	Keep  uint64
+	Trail []Step
 	// Skipped counts what the query could not use, and Reasons has why for the latest.
 	Skipped int64
 	Reasons []diag.Error
+}
+
+// A Step is a place in an input, and the latest time of anything that the query has taken up to there.
+type Step struct {
+	Seq    uint64
+	Latest timestamp.Instant
 }
 
 // Code describes the head.
@@ -200,7 +212,11 @@ func (k *Checkpoint) Code(c *wire.Codec) {
 	k.Progress.code(c)
 	wire.Map(c, &k.Inputs, func(c *wire.Codec, r *Reading) {
 		wire.Text(c, &r.Settings)
-		wire.Int(c, &r.Oldest)
+		wire.Int(c, &r.Keep)
+		wire.List(c, &r.Trail, func(c *wire.Codec, step *Step) {
+			wire.Int(c, &step.Seq)
+			wire.Int(c, &step.Latest)
+		})
 		wire.Int(c, &r.Skipped)
 		wire.List(c, &r.Reasons, reason)
 	})

@@ -12,7 +12,7 @@ type Static struct {
 	// Base is the latest snapshot before this entry, or 0. Since is what reading on from there costs.
 	Base  uint64
 	Since int64
-	// Cut has the last entry of each log when the change was made. It takes effect after those, and before any later ones.
+	// Cut has the last entry of each posted stream when the change was made. It takes effect after those, and before any later ones.
 	Cut map[string]uint64
 }
 

@@ -32,8 +32,10 @@ type Stream struct {
 	Followed string
 	// Lanes has one for each timestamp that has been checked.
 	Lanes []Lane
-	// Promised is the latest heartbeat, Arrival the latest arrival time, and Latest the latest end of any element.
-	Promised, Arrival, Latest timestamp.Instant
+	// Promised is the latest heartbeat, and Arrival the latest arrival time.
+	Promised, Arrival timestamp.Instant
+	// Latest is the latest end of any graph's first timestamp, and Before what that was before this entry.
+	Latest, Before timestamp.Instant
 	// Unit is what the followed timestamp counts, if it is an integer.
 	Unit time.Duration
 	// Silence is how long it had been idle at the latest heartbeat that came of that, and 0 after a post.
@@ -67,7 +69,7 @@ func (s *Stream) Code(c *wire.Codec) {
 		ints(c, &l.Newest, &l.Frontier)
 		wire.List(c, &l.Maxima, interval)
 	})
-	ints(c, &s.Promised, &s.Arrival, &s.Latest)
+	ints(c, &s.Promised, &s.Arrival, &s.Latest, &s.Before)
 	ints(c, &s.Unit, &s.Silence)
 	ints(c, &s.Accepted, &s.Triples, &s.Rejected)
 	Keys(c, &s.Keys)
