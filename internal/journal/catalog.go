@@ -26,6 +26,9 @@ const (
 func (s *Store) openCatalog(ctx context.Context) error {
 	bucket, err := s.js.KeyValue(ctx, bucketName)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		if err := s.clearRemains("KV_" + bucketName); err != nil {
+			return err
+		}
 		bucket, err = s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName})
 	}
 	if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {

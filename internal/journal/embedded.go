@@ -19,9 +19,10 @@ import (
 
 // embedded is a NATS server in this process, with no port, on a directory that it has locked.
 type embedded struct {
-	server *server.Server
-	lock   *flock.Flock
-	space  func() (free, total uint64, err error)
+	server  *server.Server
+	lock    *flock.Flock
+	streams string // the directory with one for each
+	space   func() (free, total uint64, err error)
 }
 
 const (
@@ -36,7 +37,7 @@ func embed(o Options) (*embedded, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &embedded{lock: lock, space: o.Space}
+	e := &embedded{lock: lock, space: o.Space, streams: filepath.Join(o.Dir, server.JetStreamStoreDir, server.DEFAULT_GLOBAL_ACCOUNT, "streams")}
 	if e.space == nil {
 		e.space = func() (uint64, uint64, error) { return diskSpace(o.Dir) }
 	}
@@ -61,6 +62,15 @@ func (e *embedded) close() {
 	e.server.Shutdown()
 	e.server.WaitForShutdown()
 	_ = e.lock.Unlock() // the end of the process does it too
+}
+
+// clearRemains comes before the creation of a stream. A crash in an earlier one may have left its settings without their
+// checksum. JetStream would then write neither, and would ignore the stream at its next start.
+func (s *Store) clearRemains(stream string) error {
+	if s.embedded == nil {
+		return nil
+	}
+	return os.RemoveAll(filepath.Join(s.embedded.streams, stream, server.JetStreamMetaFile))
 }
 
 // lockDirectory returns the lock of a directory that is of this version, or is new and has been made so.

@@ -109,7 +109,7 @@ func TestAStaleWriterIsFencedOff(t *testing.T) {
 
 func TestAWriteWhoseAnswerWasLostCountsOnce(t *testing.T) {
 	s, log := open(t, Options{Dir: t.TempDir()})
-	_, err := s.js.Publish(t.Context(), log.subject(part), []byte("same"), jetstream.WithExpectLastSequence(0))
+	_, err := s.js.Publish(t.Context(), log.newest().subject(part), []byte("same"), jetstream.WithExpectLastSequence(0))
 	require.NoError(t, err)
 	require.NoError(t, log.publish(part, []byte("same")))
 	add(t, log, 1, "next")

@@ -78,15 +78,8 @@ func OpenLog[H, B any](ctx context.Context, s *Store, id string, format Format[H
 	if err := l.open(ctx); err != nil {
 		return nil, err
 	}
-	var end *jetstream.RawStreamMsg
-	err := s.persist(ctx, func(ctx context.Context) (err error) {
-		end, err = l.stream.GetLastMsgForSubject(ctx, l.subject(anyEnd))
-		return err
-	})
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		return l, nil
-	}
-	if err == nil {
+	end, err := l.getLast(ctx, anyEnd)
+	if end != nil {
 		l.latest, _, err = l.label(end)
 	}
 	return l, err
@@ -124,6 +117,9 @@ func (l *Log[H, B]) Append(head H, body B, mark bool) (*Entry[H, B], error) {
 	if err := l.store.room(int(e.size), 8); err != nil {
 		return nil, err
 	}
+	if err := l.prepare(); err != nil {
+		return nil, err
+	}
 	for ; len(data) > 0 && len(e.head)+len(data) > partSize; e.parts++ {
 		size := min(len(data), partSize)
 		if err := l.publish(part, data[:size]); err != nil {
@@ -138,7 +134,7 @@ func (l *Log[H, B]) Append(head H, body B, mark bool) (*Entry[H, B], error) {
 	if err := l.publish(kind, wire.Write(e.code)); err != nil {
 		return nil, err
 	}
-	entry := &Entry[H, B]{Label[H]{l.last.Load(), e.written, e.size, e.total, head}, body}
+	entry := &Entry[H, B]{Label[H]{l.last, e.written, e.size, e.total, head}, body}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.latest = entry.Label
@@ -235,6 +231,7 @@ func (l *Log[H, B]) Search(ctx context.Context, passes func(Label[H]) bool) (uin
 }
 
 // Trim removes the entries through a place that [Log.Search] or an entry has given. That must be before the last.
+// One goroutine at a time may call it.
 func (l *Log[H, B]) Trim(through uint64) error {
 	if through <= l.Floor() {
 		return nil

@@ -52,12 +52,15 @@ type Store struct {
 	js       jetstream.JetStream
 	embedded *embedded // nil if JetStream is outside
 	log      *slog.Logger
+
+	bases       bases
+	segmentSize uint64
 }
 
 // Open opens a store, and makes it if there is none. It refuses, and leaves as it is, one
 // that has another version or that another process is using.
 func Open(ctx context.Context, o Options) (*Store, error) {
-	s := &Store{log: o.Log}
+	s := &Store{log: o.Log, bases: bases{byID: map[string][]uint64{}}, segmentSize: segmentSize}
 	s.life, s.fail = context.WithCancelCause(context.WithoutCancel(ctx))
 	if err := s.open(ctx, o); err != nil {
 		s.Close()
@@ -86,7 +89,10 @@ func (s *Store) open(ctx context.Context, o Options) (err error) {
 	if err := s.claim(ctx); err != nil {
 		return err
 	}
-	return s.openCatalog(ctx)
+	if err := s.openCatalog(ctx); err != nil || s.embedded == nil {
+		return err
+	}
+	return s.findSegments(ctx)
 }
 
 // claim makes sure that no other server is connected. A dead one's subscription ends with its connection.
