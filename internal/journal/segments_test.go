@@ -2,7 +2,9 @@ package journal
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -44,9 +46,13 @@ func fill(t *testing.T, log *Log[int, string], from, through int) {
 // crashed returns a directory as a kill would leave this one.
 func crashed(t *testing.T, dir string) string {
 	t.Helper()
-	left := t.TempDir()
-	require.NoError(t, os.CopyFS(left, os.DirFS(dir)))
-	return left
+	for {
+		left := t.TempDir()
+		if err := os.CopyFS(left, os.DirFS(dir)); !errors.Is(err, fs.ErrNotExist) { // JetStream removes old files in the background
+			require.NoError(t, err)
+			return left
+		}
+	}
 }
 
 func streams(t *testing.T, s *Store) (all []string) {
