@@ -36,7 +36,7 @@ func openFile(path string) (io.ReadCloser, error) {
 }
 
 func notAFile(url string) error {
-	return &diag.Error{File: connector.Endpoint{URL: url}.String(), Cause: "this is a URL, where a file is needed", Remedy: "only a stream of rsp run or rsp explain can come from a URL"}
+	return &diag.Error{File: connector.Endpoint{URL: url}.String(), Cause: "this is a URL, where a file is needed", Remedy: "only a stream of rsp run, rsp explain or rsp diff can come from a URL"}
 }
 
 func statFile(path string) (fs.FileInfo, error) {

@@ -23,6 +23,8 @@ import (
 type writeFlags struct {
 	syntax, path string
 	quiet        bool
+	// flag is the one that gives the path, if that is not --output.
+	flag string
 }
 
 func (f *writeFlags) register(c *cobra.Command) {
@@ -97,7 +99,7 @@ func (o *toolOutput) settleSyntax() error {
 		}
 		named = asked
 	} else if _, err := writable(named); err != nil {
-		return flagError("output", o.path, callError(named+" has no named graphs, so it cannot hold a stream", "write .trig, .nq, .jsonld or .ndjsonld"))
+		return flagError(cmp.Or(o.flag, "output"), o.path, callError(named+" has no named graphs, so it cannot hold a stream", "write .trig, .nq, .jsonld or .ndjsonld"))
 	}
 	o.syntax = named
 	return nil

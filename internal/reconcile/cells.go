@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -11,6 +12,13 @@ import (
 type Cell struct {
 	First, Last timestamp.Instant
 	Sum
+}
+
+// CellOf returns that of one graph.
+func CellOf(g stream.Graph) Cell {
+	cell := Cell{First: At(g), Last: At(g)}
+	Items(g, func(item Item) { cell.Add(item.Sum()) })
+	return cell
 }
 
 // Coarsen sorts cells, and returns them merged by the finest unit of time that leaves one for every so many elements, or 64 in all.

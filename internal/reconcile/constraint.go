@@ -45,6 +45,9 @@ func (c *Constraint) Unbounded() bool {
 	return c.lo == "" && c.hi == "" && c.scope == both && c.from == timestamp.Min && c.until == timestamp.Max
 }
 
+// Lists reports whether it asks for elements, and not for buckets.
+func (c *Constraint) Lists() bool { return c.function.kind == elements }
+
 // Touches reports whether it may be about an element whose time lies between two, or at either.
 func (c *Constraint) Touches(first, last timestamp.Instant) bool {
 	if c.instants != nil {

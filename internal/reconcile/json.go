@@ -143,6 +143,11 @@ func (i *Item) readContent(text string) error {
 	if err != nil || len(e.About) == 0 {
 		return errNoAnswer
 	}
+	if stamp := &e.About[0].Object; stamp.IsLiteral() && e.Unit == 0 { // the server may have read it in a zone of its own
+		if reading, err := (timestamp.Parser{}).Parse(stamp.Term(), nil); err != nil || reading.Interval != e.Time {
+			*stamp = term.Make(term.DateTime, e.Time.End.String())
+		}
+	}
 	e.Name, i.Element = e.About[0].Subject, e
 	return nil
 }

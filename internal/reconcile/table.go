@@ -2,23 +2,21 @@ package reconcile
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/term"
-	"github.com/rdfstream/rsp/timestamp"
 )
 
 // A Table answers constraints on one attribute from memory. It has no element's content.
 type Table struct {
-	by   string
-	rows []*tableRow // by value, and then by time
-	// Size estimates its memory.
-	Size int64
+	by         string
+	rows       []*tableRow // by value, and then by time
+	predicates map[term.Key]term.Key
+	of         valueType // of the values so far
+	size       int64
 }
 
 type tableRow struct {
@@ -27,36 +25,53 @@ type tableRow struct {
 	sum Sum
 }
 
+func (r *tableRow) compare(other *tableRow) int {
+	return cmp.Or(cmp.Compare(r.value, other.value), cmp.Compare(r.At, other.At))
+}
+
 // Graphs passes a stream to yield, until that fails.
 type Graphs func(yield func(stream.Graph) error) error
 
-// NewTable reads a stream. After each graph it calls check, which may be nil, with the size so far.
-func NewTable(by string, graphs Graphs, check func(size int64) error) (*Table, error) {
-	t, predicates, seen := &Table{by: by}, map[term.Key]term.Key{}, valueType(0)
+// NewTable returns one that has nothing yet.
+func NewTable(by string) *Table { return &Table{by: by, predicates: map[term.Key]term.Key{}} }
+
+// Add reads a stream, or more of it. After each graph it calls check with an estimate of its memory. After an error the table is of no use.
+func (t *Table) Add(graphs Graphs, check func(size int64) error) error {
+	var added []*tableRow
 	err := graphs(func(g stream.Graph) (err error) {
 		Items(g, func(item Item) {
-			row := &tableRow{sum: item.Sum()}
-			if by != ByTime && err == nil {
-				if row.value, err = keyOf(item.Element, by); row.value != "" && cmp.Or(seen, row.value.valueType()) != row.value.valueType() {
-					err = mixed(by)
-				}
-				seen = cmp.Or(seen, row.value.valueType())
-			}
-			if predicates[item.Predicate] == "" {
-				own := term.Key(strings.Clone(string(item.Predicate)))
-				predicates[own] = own
-			}
-			item.Name, item.Predicate, item.Element = term.Key(strings.Clone(string(item.Name))), predicates[item.Predicate], nil
-			const overhead = 176
-			row.Item, t.Size, t.rows = item, t.Size+overhead+int64(len(item.Name)+len(row.value)), append(t.rows, row)
+			row, fault := t.rowOf(item)
+			added, err = append(added, row), cmp.Or(err, fault)
 		})
-		if err == nil && check != nil {
-			err = check(t.Size)
-		}
-		return err
+		return cmp.Or(err, check(t.size))
 	})
-	slices.SortFunc(t.rows, func(a, b *tableRow) int { return cmp.Or(cmp.Compare(a.value, b.value), cmp.Compare(a.At, b.At)) })
-	return t, err
+	slices.SortFunc(added, (*tableRow).compare)
+	// Merge from the end, so that a few new rows move the others at most once.
+	rest := len(t.rows)
+	t.rows = append(t.rows, added...)
+	for before, row := range slices.Backward(added) {
+		at, _ := slices.BinarySearchFunc(t.rows[:rest], row, (*tableRow).compare)
+		copy(t.rows[at+before+1:], t.rows[at:rest])
+		t.rows[at+before], rest = row, at
+	}
+	return err
+}
+
+func (t *Table) rowOf(item Item) (row *tableRow, err error) {
+	if row = (&tableRow{sum: item.Sum()}); t.by != ByTime {
+		row.value, err = keyOf(item.Element, t.by)
+		if t.of = cmp.Or(t.of, row.value.valueType()); row.value != "" && row.value.valueType() != t.of {
+			err = mixed(t.by)
+		}
+	}
+	if t.predicates[item.Predicate] == "" {
+		own := term.Key(strings.Clone(string(item.Predicate)))
+		t.predicates[own] = own
+	}
+	item.Name, item.Predicate, item.Element = term.Key(strings.Clone(string(item.Name))), t.predicates[item.Predicate], nil
+	const overhead = 176
+	row.Item, t.size = item, t.size+overhead+int64(len(item.Name)+len(row.value))
+	return row, err
 }
 
 // By returns its attribute.
@@ -92,50 +107,4 @@ func (t *Table) Answer(c Constraint) (*Answer, error) {
 		}
 	}
 	return tally.Answer()
-}
-
-// A Local is a side whose stream is at hand. It reads that once for its digests, and again if any content is wanted.
-type Local struct {
-	Graphs Graphs
-
-	mu    sync.Mutex
-	table *Table
-}
-
-func (l *Local) tableBy(ctx context.Context, by string) (*Table, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.table == nil || l.table.by != by {
-		table, err := NewTable(by, l.Graphs, func(int64) error { return ctx.Err() })
-		if err != nil {
-			return nil, err
-		}
-		l.table = table
-	}
-	return l.table, nil
-}
-
-// Ask implements [Side]. The bytes are those that a server would send.
-func (l *Local) Ask(ctx context.Context, c Constraint) (*Answer, int64, error) {
-	table, err := l.tableBy(ctx, c.By)
-	if err != nil {
-		return nil, 0, err
-	}
-	answer, err := table.Answer(c)
-	if err != nil {
-		return nil, 0, err
-	}
-	text, err := answer.MarshalJSON()
-	return answer, int64(len(text)), err
-}
-
-// Fetch implements [Side].
-func (l *Local) Fetch(ctx context.Context, instants []timestamp.Instant, each func(Item)) (Cost, error) {
-	c := Constraint{instants: instants}
-	return Cost{}, l.Graphs(func(g stream.Graph) error {
-		if c.Touches(At(g), At(g)) {
-			Items(g, each)
-		}
-		return ctx.Err()
-	})
 }

@@ -115,6 +115,9 @@ func (t *Tally) add(item *Item, value key, sum Sum) {
 	}
 }
 
+// Err returns why there will be no answer, if that is so.
+func (t *Tally) Err() error { return t.err }
+
 // Answer returns what has been added, as that of a stream that has ended and is whole.
 func (t *Tally) Answer() (*Answer, error) {
 	a := &t.answer

@@ -51,6 +51,7 @@ func routes() []route {
 		{method: "DELETE", path: "/streams/{name}", summary: "Remove a stream", serve: (*Server).deleteStream},
 		{method: "GET", path: "/streams/{name}/status", summary: "Describe a stream", serve: (*Server).showStream, gives: plain},
 		{method: "GET", path: "/streams/{name}/rejects", summary: "Give what was left out, and why", serve: (*Server).rejects, gives: []string{linesType}},
+		{method: "GET", path: "/streams/{name}/digests", summary: "Sum up elements in buckets, for rsp diff", serve: (*Server).digests, parameters: digestParameters, gives: plain},
 		{
 			method: "POST", path: "/streams/{name}/heartbeat", summary: "Promise that nothing before a time will come", serve: (*Server).heartbeat, gives: plain,
 			parameters: map[string]string{"time": "a date-time, or an integer in the stream's unit"},

@@ -41,7 +41,7 @@ func TestEveryRouteButHealthNeedsTheToken(t *testing.T) {
 	r.server.Token = ""
 	r.restart()
 	paths := r.Object("/openapi.json")["paths"].(map[string]any)
-	require.Len(t, paths, 15)
+	require.Len(t, paths, 16)
 	r.server.Token = "sesame"
 	r.restart()
 	for path, operations := range paths {

@@ -23,6 +23,8 @@ type query struct {
 	// The service's mutex guards these. They change only while no run is going.
 	def     stored.Query
 	outline *outline
+	// summaries has those of the outputs whose digests have been asked for. That mutex guards it too.
+	summaries map[made]*summary
 
 	// The service's admin lock guards these.
 	cancel context.CancelFunc
@@ -83,7 +85,7 @@ func (s *Service) loadQueries(ctx context.Context) error {
 }
 
 func (s *Service) openQuery(ctx context.Context, id, name string) (q *query, err error) {
-	q = &query{service: s, name: name, wake: make(chan struct{}, 1), calls: make(chan func(*run)), moved: make(chan struct{}), grown: make(chan struct{})}
+	q = &query{service: s, name: name, summaries: map[made]*summary{}, wake: make(chan struct{}, 1), calls: make(chan func(*run)), moved: make(chan struct{}), grown: make(chan struct{})}
 	if q.results, err = journal.OpenLog(ctx, s.store, id, resultFormat); err == nil {
 		q.checkpoints, err = journal.OpenLog(ctx, s.store, id+checkpointsSuffix, stored.CheckpointLog)
 	}
@@ -172,10 +174,10 @@ func (q *query) stop() {
 
 // DeleteQuery removes a query with its results. Its subscribers are let go, and the queries that read its outputs are paused.
 func (s *Service) DeleteQuery(ctx context.Context, name string) error {
-	if err := s.lockAdmin(ctx); err != nil {
+	if err := s.admin.take(ctx); err != nil {
 		return err
 	}
-	defer s.unlockAdmin()
+	defer s.admin.give()
 	q, err := s.query(name)
 	if err != nil {
 		return err

@@ -107,10 +107,10 @@ func (s *Service) Register(ctx context.Context, r Registration) (created bool, e
 	if err != nil {
 		return false, refuseAs(Malformed, err)
 	}
-	if err := s.lockAdmin(ctx); err != nil {
+	if err := s.admin.take(ctx); err != nil {
 		return false, err
 	}
-	defer s.unlockAdmin()
+	defer s.admin.give()
 	q, err := s.admit(r.Name, o)
 	if created = q == nil; err == nil && created {
 		if err = s.store.Room(0); err == nil {

@@ -63,26 +63,27 @@ func (s *Service) needs() *needs {
 
 // retain removes what has passed its age or size, unless it is needed.
 func (s *Service) retain(ctx context.Context) (err error) {
-	if err := s.lockAdmin(ctx); err != nil {
+	if err := s.admin.take(ctx); err != nil {
 		return err
 	}
-	defer s.unlockAdmin()
+	defer s.admin.give()
 	s.mu.Lock()
 	needed, queries := s.needs(), sorted(s.queries)
 	var streams []stream
 	for _, st := range s.streams {
 		if st.log != nil {
-			streams = append(streams, stream{name: st.name, log: st.log, rules: st.rules})
+			streams = append(streams, stream{name: st.name, log: st.log, summary: st.summary, rules: st.rules})
 		}
 	}
 	s.mu.Unlock()
 	for _, st := range streams {
-		err = errors.Join(err, s.retainStream(ctx, st, needed.of(st.log.ID())))
+		err = errors.Join(err, s.retainStream(ctx, st, needed.of(st.log.ID())), st.summary.retain(ctx))
 	}
 	for _, q := range queries {
 		err = errors.Join(err, s.retainResults(ctx, q, needed.of(q.results.ID())))
 	}
 	s.static.log.Forget()
+	s.tables.forget()
 	return errors.Join(err, s.retainStatic(ctx, needed.static))
 }
 

@@ -50,6 +50,7 @@ type Service struct {
 	Options
 	store  *journal.Store
 	static *static
+	tables tables
 
 	// life ends with the service. working counts the goroutines that watch it.
 	life    context.Context
@@ -57,7 +58,7 @@ type Service struct {
 	working sync.WaitGroup
 
 	// admin is held by whoever changes which queries there are, or removes what a query might come to need.
-	admin chan struct{}
+	admin turn
 	// cut is held for reading while a posted stream grows, and for writing while the static data changes.
 	cut sync.RWMutex
 
@@ -76,7 +77,7 @@ func Open(ctx context.Context, store *journal.Store, o Options) (*Service, error
 	if o.Upkeep == 0 {
 		o.Upkeep = 5 * time.Second
 	}
-	s := &Service{Options: o, store: store, admin: make(chan struct{}, 1), streams: map[string]*stream{}, queries: map[string]*query{}, links: map[string]*Link{}}
+	s := &Service{Options: o, store: store, admin: newTurn(), tables: tables{turn: newTurn()}, streams: map[string]*stream{}, queries: map[string]*query{}, links: map[string]*Link{}}
 	s.life, s.end = context.WithCancel(store.Life())
 	for _, load := range []func(context.Context) error{s.loadStatic, s.loadStreams, s.loadQueries, s.loadSinks} {
 		if err := load(ctx); err != nil {
@@ -107,17 +108,6 @@ func (s *Service) Close() {
 
 // Ready reports whether posts can be stored.
 func (s *Service) Ready() bool { return s.life.Err() == nil && s.store.Ready() }
-
-func (s *Service) lockAdmin(ctx context.Context) error {
-	select {
-	case s.admin <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (s *Service) unlockAdmin() { <-s.admin }
 
 // index works out who makes and who reads each stream, and has every query look again. The caller holds mu.
 func (s *Service) index() {
@@ -187,10 +177,12 @@ func (s *Service) condemn(word, id string, value record) error {
 	return nil
 }
 
-// erase finishes a deletion that the catalog has on record: it removes a log, the one beside it, and the record.
-func (s *Service) erase(word, id, beside string) error {
-	if err := errors.Join(s.store.Delete(id), s.store.Delete(id+beside)); err != nil {
-		return err
+// erase finishes a deletion that the catalog has on record: it removes a log, those beside it, and the record.
+func (s *Service) erase(word, id string, suffixes ...string) error {
+	for _, suffix := range append(suffixes, "") {
+		if err := s.store.Delete(id + suffix); err != nil {
+			return err
+		}
 	}
 	return s.store.Remove(word + "." + id)
 }

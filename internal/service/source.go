@@ -27,6 +27,8 @@ type source interface {
 	next(ctx context.Context, after uint64) (*delivery, error)
 	// cut returns the place at which a change to the static data takes effect, or undecided.
 	cut(ctx context.Context, change journal.Label[stored.Static]) (uint64, error)
+	// times returns one that nothing up to a place has passed, and the frontier after the next entry.
+	times(ctx context.Context, after uint64) (passed, frontier timestamp.Instant, err error)
 	nature() nature
 }
 
@@ -77,6 +79,12 @@ func (p posted) cut(_ context.Context, change journal.Label[stored.Static]) (uin
 	return change.Head.Cut[p.ID()], nil
 }
 
+func (p posted) times(ctx context.Context, after uint64) (passed, frontier timestamp.Instant, err error) {
+	next, err := p.NextLabel(ctx, after)
+	_, frontier = intake.Reach(&next.Head)
+	return next.Head.Before, frontier, err
+}
+
 type made struct {
 	*resultLog
 	name string
@@ -96,6 +104,14 @@ func rulesOf(settings string) (*intake.Rules, error) {
 }
 
 func (m made) nature() nature { return m.is }
+
+func (m made) times(ctx context.Context, after uint64) (passed, frontier timestamp.Instant, err error) {
+	next, err := m.NextLabel(ctx, after)
+	if mark, ok := next.Head.Marks[m.name]; ok {
+		return mark.Latest, mark.Frontier, err
+	}
+	return next.Head.Latest, timestamp.Min, err
+}
 
 // The readers of a query's results take a change where that query took it, however far behind it was.
 func (m made) cut(ctx context.Context, change journal.Label[stored.Static]) (uint64, error) {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -17,8 +18,9 @@ type stream struct {
 	service *Service
 	name    string
 
-	// The service's mutex guards these. Only the writer changes the first three.
+	// The service's mutex guards these. Only the writer changes the first four.
 	log        *streamLog
+	summary    *summary
 	state      stored.Stream
 	rules      *intake.Rules
 	queue      []*request
@@ -30,6 +32,8 @@ type stream struct {
 	keys keys
 	// heard is when the latest post came, less any silence from before a restart.
 	heard time.Time
+	// unsummed is the weight of what has been appended since the summary was last told.
+	unsummed int64
 }
 
 var defaultRules, _ = intake.ReadRules("", "") // no text has no mistakes
@@ -42,7 +46,7 @@ const (
 func (s *Service) loadStreams(ctx context.Context) error {
 	return load(ctx, s, streamWord, func(id string, entry stored.Name) (err error) {
 		if entry.Deleted {
-			return s.erase(streamWord, id, keysSuffix)
+			return s.erase(streamWord, id, keysSuffix, digestsSuffix)
 		}
 		st := &stream{service: s, name: entry.Name, state: intake.Fresh}
 		if st.log, err = journal.OpenLog(ctx, s.store, id, stored.StreamLog); err != nil {
@@ -54,7 +58,7 @@ func (s *Service) loadStreams(ctx context.Context) error {
 		if st.rules, err = intake.ReadRules(st.name, st.state.Settings); err != nil {
 			return err
 		}
-		s.streams[st.name], st.heard = st, time.Now().Add(-st.state.Silence)
+		s.streams[st.name], st.heard, st.summary = st, time.Now().Add(-st.state.Silence), s.summaryOf(posted{st.log})
 		return st.loadKeys(ctx)
 	})
 }
@@ -194,11 +198,26 @@ func (st *stream) append(d *draft) error {
 		return err
 	}
 	st.keys.add(d.keys)
+	st.sumUp(d.state)
 	s.mu.Lock()
 	st.state, st.rules = d.state, d.rules
 	s.mu.Unlock()
 	s.announce(st.name)
 	return nil
+}
+
+// sumUp keeps the digests current, in the background.
+func (st *stream) sumUp(next stored.Stream) {
+	if st.unsummed += entryWeight + next.Accepted - st.state.Accepted; st.unsummed < blockWeight || next.Kind != stored.Elements {
+		return
+	}
+	s, summary := st.service, st.summary
+	st.unsummed = 0
+	s.working.Go(func() {
+		if err := summary.keepUp(s.life); err != nil && s.life.Err() == nil && !errors.Is(err, journal.ErrGone) {
+			s.Log.Warn("digests were not made, and will be tried again", "stream", st.name, "error", err)
+		}
+	})
 }
 
 func (st *stream) create() error {
@@ -216,7 +235,7 @@ func (st *stream) create() error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	st.log = log
+	st.log, st.summary = log, s.summaryOf(posted{log})
 	s.Log.Info("stream created", "stream", st.name)
 	return nil
 }
@@ -242,10 +261,10 @@ func (s *Service) Configure(ctx context.Context, name, settings string) (created
 
 // DeleteStream removes a stream with all that it holds. The queries that read it are paused.
 func (s *Service) DeleteStream(ctx context.Context, name string) error {
-	if err := s.lockAdmin(ctx); err != nil {
+	if err := s.admin.take(ctx); err != nil {
 		return err
 	}
-	defer s.unlockAdmin()
+	defer s.admin.give()
 	return s.submit(name, &request{ctx: s.life, alone: true, apply: func(st *stream, _ *draft) error {
 		log := st.log
 		if err := s.condemn(streamWord, log.ID(), &stored.Name{Name: name, Deleted: true}); err != nil {
@@ -255,8 +274,9 @@ func (s *Service) DeleteStream(ctx context.Context, name string) error {
 		st.log, st.state, st.rules, st.keys = nil, intake.Fresh, defaultRules, keys{}
 		s.mu.Unlock()
 		log.Close()
+		st.summary.close()
 		s.announce(name)
 		s.Log.Info("stream deleted", "stream", name)
-		return s.erase(streamWord, log.ID(), keysSuffix)
+		return s.erase(streamWord, log.ID(), keysSuffix, digestsSuffix)
 	}})
 }

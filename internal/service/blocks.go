@@ -1,0 +1,165 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/rdfstream/rsp/internal/journal"
+	"github.com/rdfstream/rsp/internal/reconcile"
+	"github.com/rdfstream/rsp/internal/stored"
+)
+
+// A block sums up a run of a stream's entries, in cells of time.
+type block struct {
+	stored.Block
+	// whole is the sum of the cells, which are in order.
+	whole reconcile.Cell
+	cells []reconcile.Cell
+}
+
+func blockOf(span stored.Block, cells []reconcile.Cell) block {
+	b := block{Block: span, cells: cells}
+	for _, cell := range cells {
+		b.whole.Add(cell.Sum)
+		b.whole.First, b.whole.Last = cells[0].First, cell.Last
+	}
+	return b
+}
+
+// A summary keeps the blocks of a stream. Those of a posted one are made as it grows, and are stored in
+// a log of their own. Those of a query's output are made when they are first asked for, and stay in memory.
+type summary struct {
+	store *journal.Store
+	from  source
+
+	// Whoever has the turn has the rest.
+	turn turn
+	log  *journal.Log[stored.Block, []reconcile.Cell]
+	gone bool
+	// sealed has the log's blocks through the place loaded. Nothing is loaded until digests are asked for.
+	sealed []block
+	loaded uint64
+	// open has a cell for each element that has been read since the last block. weight is what reading those took.
+	open   block
+	weight int
+}
+
+const (
+	digestsSuffix = "_digests"
+	// A block ends with the entry that brings it to blockWeight. An element weighs 1.
+	blockWeight = 4096
+	entryWeight = 16
+)
+
+func (s *Service) summaryOf(from source) *summary {
+	return &summary{store: s.store, from: from, turn: newTurn()}
+}
+
+// advance reads the stream to its end. The caller has the turn.
+func (m *summary) advance(ctx context.Context) (err error) {
+	if m.gone {
+		return journal.ErrGone
+	}
+	if _, kept := m.from.(posted); kept && m.log == nil {
+		if m.log, err = journal.OpenLog(ctx, m.store, m.from.ID()+digestsSuffix, stored.DigestLog); err != nil && !errors.Is(err, journal.ErrFull) {
+			return err
+		}
+	}
+	for last := m.from.Last(); m.open.Through < last; {
+		if m.log != nil && m.log.Latest().Head.Through > m.open.After {
+			m.begin(m.log.Latest().Head.Through)
+			continue
+		}
+		switch d, err := m.from.next(ctx, m.open.Through); {
+		case errors.Is(err, journal.ErrTrimmed):
+			m.begin(m.from.Floor())
+		case err != nil:
+			return err
+		default:
+			if err := m.take(d); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m *summary) begin(after uint64) {
+	m.open, m.weight = block{Block: stored.Block{After: after, Through: after}}, 0
+}
+
+func (m *summary) take(d *delivery) error {
+	m.open.Through, m.weight = d.seq, m.weight+entryWeight
+	for _, b := range d.batches {
+		for _, g := range b.Graphs {
+			m.open.cells = append(m.open.cells, reconcile.CellOf(g))
+		}
+		m.weight += len(b.Graphs)
+	}
+	switch _, kept := m.from.(posted); {
+	case m.weight < blockWeight || kept && m.log == nil:
+		return nil
+	case !kept:
+		m.sealed = append(m.sealed, blockOf(m.open.Block, reconcile.Coarsen(m.open.cells)))
+	default:
+		if _, err := m.log.Append(m.open.Block, reconcile.Coarsen(m.open.cells), false); errors.Is(err, journal.ErrFull) {
+			return nil // the block grows until there is room
+		} else if err != nil {
+			return err
+		}
+	}
+	m.begin(d.seq)
+	return nil
+}
+
+// blocks returns those of all that the stream now holds, in order. The first may begin before its floor.
+func (m *summary) blocks(ctx context.Context) ([]block, error) {
+	if err := m.turn.take(ctx); err != nil {
+		return nil, err
+	}
+	defer m.turn.give()
+	err := m.advance(ctx)
+	if err == nil && m.log != nil {
+		err = each(ctx, m.log, max(m.loaded, m.log.Floor()), m.log.Last(), func(e *journal.Entry[stored.Block, []reconcile.Cell]) error {
+			m.sealed, m.loaded = append(m.sealed, blockOf(e.Head, e.Body)), e.Seq
+			return nil
+		})
+	}
+	for len(m.sealed) > 0 && m.sealed[0].Through <= m.from.Floor() {
+		m.sealed = m.sealed[1:]
+	}
+	return append(slices.Clip(m.sealed), blockOf(m.open.Block, reconcile.Coarsen(m.open.cells))), err
+}
+
+// keepUp makes the blocks that are due, unless somebody else is at it.
+func (m *summary) keepUp(ctx context.Context) error {
+	if !m.turn.try() {
+		return nil
+	}
+	defer m.turn.give()
+	return m.advance(ctx)
+}
+
+// retain removes the stored blocks of what the stream no longer has.
+func (m *summary) retain(ctx context.Context) error {
+	if !m.turn.try() {
+		return nil
+	}
+	defer m.turn.give()
+	if m.log == nil || m.gone {
+		return nil
+	}
+	m.log.Forget()
+	if floor := m.from.Floor(); floor > 0 {
+		return trim(ctx, m.log, func(l journal.Label[stored.Block]) bool { return l.Head.Through <= floor })
+	}
+	return nil
+}
+
+// close comes between closing the stream's log, which ends any reading, and deleting it.
+func (m *summary) close() {
+	m.turn <- struct{}{}
+	defer m.turn.give()
+	m.gone = true
+}
