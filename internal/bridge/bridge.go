@@ -1,9 +1,9 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
 	"log/slog"
 	"sync"
 	"time"
@@ -17,11 +17,11 @@ func (c *Config) Start(ctx context.Context, s *service.Service, log *slog.Logger
 	var running sync.WaitGroup
 	for _, from := range c.Sources {
 		w := &worker{Service: s, link: s.Link(from.Name, from.Stream, ""), log: log.With("source", from.Name, "stream", from.Stream)}
-		running.Go(func() { w.persist(ctx, func() error { return from.pump(ctx, w) }) })
+		running.Go(func() { w.connect(ctx, from.pump) })
 	}
 	for _, to := range c.Sinks {
 		w := &worker{Service: s, link: s.Link(to.Name, "", to.Query), log: log.With("sink", to.Name, "query", to.Query)}
-		running.Go(func() { w.persist(ctx, func() error { return to.pump(ctx, w) }) })
+		running.Go(func() { w.connect(ctx, to.pump) })
 	}
 	return running.Wait
 }
@@ -33,18 +33,39 @@ type worker struct {
 	log  *slog.Logger
 	// failed is set from a failure until a message has been passed on.
 	failed bool
+
+	// The connection has its own trouble, which a message that came before it does not end.
+	mu              sync.Mutex
+	own, connection error
 }
 
-// report takes what keeps the connector from working, or nil. It leaves out the URL, whose path may be a secret.
-func (w *worker) report(err error) {
-	if err == nil {
-		w.link.Report("")
-		return
-	}
-	w.link.Report(nameless(err))
+// report takes what keeps the worker from going on, or nil.
+func (w *worker) report(err error) { w.note(&w.own, err) }
+
+// reportConnection takes what the connection is trying to get over, or nil.
+func (w *worker) reportConnection(err error) { w.note(&w.connection, err) }
+
+func (w *worker) note(trouble *error, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	*trouble = err
+	w.link.Report(nameless(cmp.Or(w.own, w.connection)))
 }
 
+// connect runs a pump until it ends, each time with a new connection.
+func (w *worker) connect(ctx context.Context, pump func(context.Context, *worker) error) {
+	w.report(errors.New("it has not connected yet"))
+	w.persist(ctx, func() error {
+		w.reportConnection(nil)
+		return pump(ctx, w)
+	})
+}
+
+// nameless returns an error's text without the URL, whose path may be a secret.
 func nameless(err error) string {
+	if err == nil {
+		return ""
+	}
 	if own, ok := errors.AsType[*diag.Error](err); ok {
 		return (&diag.Error{Cause: own.Cause, Remedy: own.Remedy}).Error()
 	}
@@ -70,7 +91,7 @@ func (w *worker) persist(ctx context.Context, work func() error) bool {
 		if !w.failed {
 			wait, told = first, time.Time{}
 		}
-		if w.failed = true; !errors.Is(err, io.EOF) && time.Since(told) > time.Minute {
+		if w.failed = true; time.Since(told) > time.Minute {
 			told = time.Now()
 			w.log.Warn("the connector cannot go on, and will try again", "error", nameless(err))
 		}

@@ -64,8 +64,14 @@ func Read(file string, text []byte) (*Config, error) {
 		return placed
 	}
 	var err error
+	settings := map[string]string{} // by stream
 	for i, s := range c.Sources {
-		_, unsuitable := intake.ReadRules("", string(s.Settings))
+		rules, unsuitable := intake.ReadRules("", string(s.Settings))
+		if unsuitable == nil && len(s.Settings) > 0 {
+			if settings[s.Stream] = cmp.Or(settings[s.Stream], rules.Text); settings[s.Stream] != rules.Text {
+				unsuitable = &diag.Error{Cause: `an earlier source gives its stream other "settings"`, Remedy: "give them once"}
+			}
+		}
 		err = cmp.Or(err, check("source", i, s.Name, "stream", s.Stream, s.CheckSource(), unsuitable, intake.CheckFormat(cmp.Or(s.Format, "trig"))))
 	}
 	for i := range c.Sinks {

@@ -22,7 +22,7 @@ func (s sink) pump(ctx context.Context, w *worker) error {
 		return err
 	}
 	defer sub.Close()
-	to, err := connector.OpenSink(ctx, s.Endpoint, connector.SinkOptions{Log: w.log, Trouble: w.report})
+	to, err := connector.OpenSink(ctx, s.Endpoint, connector.SinkOptions{Log: w.log, Trouble: w.reportConnection})
 	if err != nil {
 		return err
 	}

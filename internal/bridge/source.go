@@ -28,7 +28,7 @@ func (s source) pump(ctx context.Context, w *worker) error {
 	at := w.Foothold(s.Stream, post.Connector)
 	post.After, post.Cursor = at.Cursor, at.Cursor
 	from, err := connector.OpenSource(ctx, s.Endpoint, connector.SourceOptions{
-		Name: s.Name + "-" + at.Store, Resume: []byte(at.Cursor), Log: w.log, Trouble: w.report,
+		Name: s.Name + "-" + at.Store, Resume: []byte(at.Cursor), Log: w.log, Trouble: w.reportConnection,
 		Idle:   min(time.Second, at.Idle/2), // so that no heartbeat overtakes what a quiet partition holds back
 		TimeOf: func(m connector.Message) (timestamp.Instant, bool) { return w.TimeOf(s.Stream, s.document(m)) },
 		Placed: func(cursor []byte) { post.Cursor = string(cursor) },

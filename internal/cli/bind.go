@@ -146,12 +146,18 @@ func (f *streamFlags) binding(in *network.Input, path, scope string, s selector)
 		return binding{}, err
 	}
 	source := &feed.Source{Input: in, Open: file.open, Format: file.format, Document: file.document, Live: file.live(), ByMessage: len(s.all(f.format)) == 0}
-	if source.Framing, source.KeepUntimed, err = f.options(s); err != nil {
+	rest := f.elementFlags
+	if source.TimeKey, err = f.timeKey(s); err != nil {
+		return binding{}, err
+	} else if source.TimeKey != "" {
+		rest.timestamp = nil
+	}
+	if source.Framing, source.KeepUntimed, err = rest.options(s); err != nil {
 		return binding{}, err
 	}
 	if o := source.Framing; s.records {
 		in.Zone, in.Unit, in.Arrival = o.Zone, o.Unit, len(o.Tracks) > 0 && o.Tracks[0][0] == framing.Arrival
-		in.Arrival = in.Arrival || file.remote() && in.Positional()
+		in.Arrival = in.Arrival || source.TimeKey != "" || file.remote() && in.Positional()
 	}
 	tracks := slices.Clone(in.Tracks)
 	for i, track := range tracks {

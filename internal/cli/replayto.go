@@ -64,7 +64,11 @@ func (p *player) playElements(in *toolInput, out *toolOutput, warn warner) error
 	}
 	p.follow(in)
 	err := in.read(func(g stream.Graph) error { return p.play(&g[0], func() error { return out.put(g) }) })
-	return out.finish(cmp.Or(err, p.send()), warn)
+	var hints []string
+	if out.Census.Elements == 0 && in.file.format.HasRecords() {
+		hints = []string{"to send JSON as records, add --records"}
+	}
+	return out.finish(cmp.Or(err, p.send()), warn, hints...)
 }
 
 // playRecords sends each record as a JSON object, so that every message can be read alone.

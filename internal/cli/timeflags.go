@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,12 +24,31 @@ type elementFlags struct {
 
 func (f *elementFlags) register(c *cobra.Command) {
 	flags := c.Flags()
-	flags.StringArrayVar(&f.timestamp, "timestamp", nil, "time elements by `PREDICATE`, by a path p/q, or by arrival (default: prov:generatedAtTime, or the first element's only one)")
+	flags.StringArrayVar(&f.timestamp, "timestamp", nil, "time elements by `PREDICATE`, by a path p/q, or by arrival, and records by a ?key (default: prov:generatedAtTime, or the first element's only one)")
 	flags.StringArrayVar(&f.element, "element", nil, "`UNIT` that makes one element: auto, or document for all of each message or file (default auto)")
 	flags.StringArrayVar(&f.zone, "timezone", nil, "read times without a zone in `ZONE`, such as Europe/Copenhagen or +02:00 (default UTC)")
 	flags.StringArrayVar(&f.unit, "time-unit", nil, "read integer timestamps as `UNIT`s since 1970: ns, us, ms, s, m or h (default ms)")
 	flags.StringArrayVar(&f.untimed, "untimed", nil, "`ACTION` for what belongs to no element: error, skip, or static to add it to the static data (default error)")
 	flags.StringArrayVar(&f.order, "order", nil, "bind `PREDICATE=ORDER`, where ORDER is chronological, bounds or unordered")
+}
+
+func isKey(timestamp string) bool { return strings.HasPrefix(timestamp, "?") }
+
+var keyWord = regexp.MustCompile(`^\?[\pL\pM\pN_]+$`)
+
+// timeKey returns the key, without its "?", by which --timestamp times an input of records. It is empty if there is none.
+func (f *elementFlags) timeKey(s selector) (string, error) {
+	values := s.all(f.timestamp)
+	switch at := slices.IndexFunc(values, isKey); {
+	case at < 0 || !s.records:
+		return "", nil
+	case len(values) > 1:
+		return "", flagError("timestamp", values[at], callError("a record has one time", "name one key, and nothing else"))
+	case !keyWord.MatchString(values[at]):
+		return "", flagError("timestamp", values[at], callError("this is no variable", "write the key as the program would, such as ?road_id for road-id"))
+	default:
+		return values[at][1:], nil
+	}
 }
 
 // options returns an input's options, with a track for each --timestamp, and whether untimed statements are static data.
@@ -36,7 +57,9 @@ func (f *elementFlags) options(s selector) (o framing.Options, static bool, err 
 		track, err := setting.Track(value, s.prefixes)
 		if err != nil {
 			if s.records {
-				err = callError("this input has records, which the program times", "write TIMESTAMP BY ?key after its FROM")
+				err = callError("this input has records, which are timed by a key", "write TIMESTAMP BY ?key after its FROM, or give rsp run --timestamp '?key'")
+			} else if isKey(value) {
+				err = callError("a key times records, but this input has RDF", "name a predicate, or write NAME=?key to mean only an input of records")
 			}
 			return o, false, flagError("timestamp", value, err)
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -116,18 +115,21 @@ func (s *kafkaSink) Send(ctx context.Context, messages []Message) error {
 			}
 		}
 	}
-	slow := time.AfterFunc(patience/2, func() { s.report(slog.LevelWarn, "the brokers are not taking messages; trying again") })
-	defer slow.Stop()
 	done := make(chan error, 1)
 	go func() { done <- s.client.ProduceSync(ctx, records...).FirstErr() }() // it waits for what is under way, whatever the context says
-	select {
-	case err := <-done:
-		if err == nil {
-			return nil
+	for o := (outage{target: s.target}); ; {
+		select {
+		case err := <-done:
+			if err == nil {
+				o.over()
+				return nil
+			}
+			return cmp.Or(ctx.Err(), s.explain(refusal(fmt.Sprintf("the broker refuses a message: %v", err), "check the topic, its limits, and what the credentials permit")))
+		case <-time.After(patience / 2): // the client tries again in silence
+			o.failed(&setback{cause: "the brokers are not taking messages", remedy: "check that they run"})
+		case <-ctx.Done():
+			return ctx.Err()
 		}
-		return cmp.Or(ctx.Err(), s.explain(refusal(fmt.Sprintf("the broker refuses a message: %v", err), "check the topic, its limits, and what the credentials permit")))
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

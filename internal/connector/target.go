@@ -12,9 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rdfstream/rsp/internal/sparql"
-
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/sparql"
 )
 
 // A target is an endpoint that has been checked. What its URL said of credentials is in the Endpoint's fields.

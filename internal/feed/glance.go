@@ -32,11 +32,15 @@ func (s *Source) Clock(twin *network.Input) func(Message) (timestamp.Instant, bo
 	var look func(*Message) error
 	if s.Input.Records != nil {
 		twin.Zone, twin.Unit = s.Input.Zone, s.Input.Unit
-		options := records.Options{Named: twin.Records.Named(), Stored: true, Zone: twin.Zone}
+		options, timer := records.Options{Named: s.named(), Stored: true, Zone: twin.Zone}, s.keyTimer()
 		look = func(m *Message) error {
 			return s.formatOf(m).ReadRecords(bytes.NewReader(m.Payload), options, func(r row.Row) error {
 				r.Shape, r.Cells = withOrigin(r.Shape), appendOrigin(r.Cells, m)
-				if at, ok := twin.RecordTime(r); ok {
+				if timer != nil {
+					if _, reason := timer.Stamp(&r); reason == nil {
+						earliest = min(earliest, r.Time)
+					}
+				} else if at, ok := twin.RecordTime(r); ok {
 					earliest = min(earliest, at)
 				}
 				return nil

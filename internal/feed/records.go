@@ -5,6 +5,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/intake"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax/records"
 	"github.com/rdfstream/rsp/internal/syntax/write"
@@ -12,15 +13,33 @@ import (
 
 // arrives reports whether the source is timed by when its bytes come.
 func (s *Source) arrives() bool {
-	return s.Input.Arrival || slices.ContainsFunc(s.Framing.Tracks, func(t framing.Track) bool { return slices.Contains(t, framing.Arrival) })
+	return s.Input.Arrival && s.TimeKey == "" || slices.ContainsFunc(s.Framing.Tracks, func(t framing.Track) bool { return slices.Contains(t, framing.Arrival) })
+}
+
+// keyTimer returns a new one for TimeKey, or nil if there is none.
+func (s *Source) keyTimer() *intake.KeyTimer {
+	if s.TimeKey == "" {
+		return nil
+	}
+	timer, _ := intake.NewKeyTimer(s.TimeKey, s.Input.Zone, s.Input.Unit) // a variable always compiles
+	return timer
+}
+
+// named returns the keys that the records are expected to have.
+func (s *Source) named() []string {
+	names := s.Input.Records.Named()
+	if s.TimeKey == "" || slices.Contains(names, s.TimeKey) {
+		return names
+	}
+	return append(slices.Clip(names), s.TimeKey)
 }
 
 func (p *parser) recordOptions(s *Source) records.Options {
 	wanted := s.Input.Keys()
-	options := records.Options{File: s.Document.File, Named: s.Input.Records.Named(), Stored: !s.Live, Zone: s.Input.Zone, Warn: p.warn}
+	options := records.Options{File: s.Document.File, Named: s.named(), Stored: !s.Live, Zone: s.Input.Zone, Warn: p.warn}
 	options.Keep = func(key string) bool {
 		p.batch.keys = append(p.batch.keys, key)
-		return s.Rejects != nil || wanted(key)
+		return s.Rejects != nil || key == s.TimeKey || wanted(key)
 	}
 	return options
 }
@@ -44,14 +63,30 @@ func (p *parser) readRecords(s *Source) func() error {
 
 func (s *Source) pushRecords(b *batch) error {
 	for _, key := range b.keys {
-		s.Input.Records.Saw(key)
+		if s.Input.Records.Saw(key); s.timer != nil {
+			s.timer.Keys.Saw(key)
+		}
 	}
 	for i := range b.records {
-		if err := s.Input.PushRecord(b.records[i]); err != nil {
+		if err := s.pushRecord(&b.records[i]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Source) pushRecord(r *row.Row) error {
+	if s.timer != nil {
+		doubt, reason := s.timer.Stamp(r)
+		if reason != nil {
+			return s.malformedRow(*r, reason)
+		}
+		if doubt != nil && !s.doubted {
+			s.doubted = true
+			s.Input.Warn(doubt)
+		}
+	}
+	return s.Input.PushRecord(*r)
 }
 
 func (s *Source) lateRecord(r row.Row, reason *diag.Error) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/intake"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax"
@@ -32,6 +33,8 @@ type Source struct {
 	Document  syntax.Document
 	// Framing is not used for records. Its Tracks must correspond to the input's. Its File, Scope, Keep, Static, Now and Warn are filled in.
 	Framing framing.Options
+	// TimeKey, unless it is empty, is the key that times records for readers without TIMESTAMP BY. The input's Arrival must be set.
+	TimeKey string
 	// KeepUntimed adds what belongs to no element to the static data.
 	KeepUntimed bool
 	// Live is set if reading may wait for a writer.
@@ -51,6 +54,8 @@ type Source struct {
 	borrowed timestamp.Instant // the time from which heartbeats count while there has been no element
 	rejected framing.Element   // the latest, which another track may reject again
 	places   []place           // of the latest messages
+	timer    *intake.KeyTimer  // for TimeKey
+	doubted  bool              // whether that has given its warning
 	warn     func(*diag.Error)
 	batches  chan *batch
 	spent    chan *batch // those that have been applied, whose lists the parser may use again
@@ -111,7 +116,7 @@ type parser struct {
 
 func (s *Source) start(ctx context.Context, warn func(*diag.Error), receivers *sync.WaitGroup) {
 	s.batches, s.borrowed, s.warn = make(chan *batch, queueBatches), timestamp.Min, warn
-	s.spent = make(chan *batch, queueBatches)
+	s.spent, s.timer = make(chan *batch, queueBatches), s.keyTimer()
 	s.Input.Late, s.Input.LateRecord, s.Input.Malformed = s.lateElement, s.lateRecord, s.malformedRow
 	s.Input.Warn = func(warning *diag.Error) {
 		s.locate(warning)

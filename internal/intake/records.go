@@ -2,20 +2,15 @@ package intake
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
-	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/row"
-	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/syntax/read"
 	"github.com/rdfstream/rsp/internal/syntax/records"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/internal/xsd"
-	"github.com/rdfstream/rsp/timestamp"
 )
 
 func (r Reader) records(p *Post, doc Document, format read.Format) error {
@@ -34,7 +29,7 @@ func (r Reader) records(p *Post, doc Document, format read.Format) error {
 		}
 		record.Time = r.Arrival
 		if reason := stamp(&record); reason != nil {
-			if reason.File, reason.Pos = doc.File, record.Pos(); options.Skip == nil {
+			if reason.File = doc.File; options.Skip == nil {
 				return reason
 			}
 			p.reject(reason, string(records.AppendJSON(nil, record)))
@@ -50,20 +45,16 @@ func (r Reader) records(p *Post, doc Document, format read.Format) error {
 
 // stamper returns what times a record by a key.
 func (r Reader) stamper(p *Post, key string, options *records.Options) (func(*row.Row) *diag.Error, error) {
-	seen := &pipeline.Records{}
+	timer, err := NewKeyTimer(key, r.Rules.Zone, r.Rules.Unit)
 	options.Named, options.Keep = []string{key}, func(variable string) bool {
-		seen.Saw(variable)
+		timer.Keys.Saw(variable)
 		return true
 	}
-	timer, err := new(pipeline.Compiler).Timer(&sparql.From{Timestamp: &sparql.Variable{Name: key}}, "", seen)
-	parser := timestamp.Parser{Zone: r.Rules.Zone, Unit: cmp.Or(r.Rules.Unit, time.Millisecond)}
 	return func(record *row.Row) *diag.Error {
-		reading, reason := timer.Read(*record, parser)
-		if record.Time = reading.End; reading.Integer {
-			record.Unit = parser.Unit
-		}
-		if reading.Integer && r.Rules.Unit == 0 && framing.LooksLikeSeconds(record.Time) {
-			p.warn(&diag.Error{File: options.File, Pos: record.Pos(), Cause: "the time is read as milliseconds, but looks like seconds", Remedy: "if it is, pass --time-unit s"})
+		doubt, reason := timer.Stamp(record)
+		if doubt != nil {
+			doubt.File = options.File
+			p.warn(doubt)
 		}
 		return reason
 	}, err

@@ -39,6 +39,17 @@ func typesOf(offers []offer) []string {
 	return convert(offers, func(o offer) string { return o.mediaType })
 }
 
+// excluded reports whether the most specific clause that covers a media type has q=0.
+func excluded(mediaType string, clauses []goautoneg.Accept) bool {
+	kind, _, _ := strings.Cut(mediaType, "/")
+	for _, name := range []string{mediaType, kind + "/*", "*/*"} {
+		if at := slices.IndexFunc(clauses, func(c goautoneg.Accept) bool { return c.Type+"/"+c.SubType == name }); at >= 0 {
+			return clauses[at].Q == 0
+		}
+	}
+	return false
+}
+
 // negotiate returns the syntax that a request asks for, by ?format= or by Accept, and makes it the answer's.
 func negotiate(w http.ResponseWriter, r *http.Request, offers []offer) (string, error) {
 	at, types := 0, typesOf(offers)
@@ -48,10 +59,8 @@ func negotiate(w http.ResponseWriter, r *http.Request, offers []offer) (string, 
 			at = slices.IndexFunc(offers, func(o offer) bool { return o.name == alias.String() })
 		}
 	} else if accept := strings.Join(r.Header.Values("Accept"), ","); accept != "" {
-		allowed := slices.Clone(types)
-		for _, clause := range goautoneg.ParseAccept(strings.ToLower(accept)) {
-			allowed = slices.DeleteFunc(allowed, func(name string) bool { return clause.Q == 0 && name == clause.Type+"/"+clause.SubType })
-		}
+		clauses := goautoneg.ParseAccept(strings.ToLower(accept))
+		allowed := slices.DeleteFunc(slices.Clone(types), func(name string) bool { return excluded(name, clauses) })
 		at = slices.Index(types, goautoneg.Negotiate(strings.ToLower(accept), allowed))
 	}
 	if at < 0 {

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -68,7 +70,8 @@ func (s *Server) results(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer sub.Close()
 	if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
-		if r.Header.Get("Sec-WebSocket-Key") == "" || r.Header.Get("Sec-WebSocket-Version") != "13" {
+		if !isHandshake(r) {
+			w.Header().Set("Sec-WebSocket-Version", "13")
 			return fail(http.StatusBadRequest, "this is no WebSocket handshake", "use a WebSocket client, or leave out Upgrade to get lines")
 		}
 		overSocket(ctx, w, r, sub)
@@ -157,6 +160,15 @@ func (c *httpChannel) ping(context.Context) (err error) {
 		_, err = io.WriteString(c.w, ":\n\n")
 	}
 	return err
+}
+
+// isHandshake checks what [websocket.Accept] would refuse in plain text.
+func isHandshake(r *http.Request) bool {
+	keys := r.Header.Values("Sec-WebSocket-Key")
+	key, err := base64.StdEncoding.DecodeString(r.Header.Get("Sec-WebSocket-Key"))
+	options := strings.Fields(strings.ReplaceAll(strings.ToLower(strings.Join(r.Header.Values("Connection"), ",")), ",", " "))
+	return r.Method == http.MethodGet && r.ProtoAtLeast(1, 1) && slices.Contains(options, "upgrade") &&
+		r.Header.Get("Sec-WebSocket-Version") == "13" && len(keys) == 1 && err == nil && len(key) == 16
 }
 
 func overSocket(ctx context.Context, w http.ResponseWriter, r *http.Request, sub *service.Subscription) {
