@@ -140,9 +140,11 @@ func TestPartitionsAreMergedByEventTime(t *testing.T) {
 	for topic, c := range map[string]struct {
 		query   string
 		payload func(int) string
+		flags   []string
 	}{
-		"elements": {values + " |> MAP ?v", func(i int) string { return valueAt(i, fmt.Sprint(i)) }},
-		"records":  {"FROM s TIMESTAMP BY (?v * 1000) |> MAP ?v", func(i int) string { return fmt.Sprintf(`{"v":%d}`, i) }},
+		"elements": {values + " |> MAP ?v", func(i int) string { return valueAt(i, fmt.Sprint(i)) }, nil},
+		"records":  {"FROM s TIMESTAMP BY (?v * 1000) |> MAP ?v", func(i int) string { return fmt.Sprintf(`{"v":%d}`, i) }, nil},
+		"keyed":    {"FROM s |> MAP ?v", func(i int) string { return fmt.Sprintf(`{"v":%d,"t":%[1]d}`, i) }, []string{"--timestamp", "?t"}},
 	} {
 		b.AddTopic(t, topic, 4)
 		for key := range 2 { // one after the other, so that the broker's times mislead
@@ -152,7 +154,7 @@ func TestPartitionsAreMergedByEventTime(t *testing.T) {
 			}
 			brokertest.Send(t, b.URL(topic), messages...)
 		}
-		rows := strings.Fields(printed(t, "run", tempFile(t, "q.rq", c.query), b.URL(topic+"?until=end"), "--format", "csv"))[1:]
+		rows := strings.Fields(printed(t, append([]string{"run", tempFile(t, "q.rq", c.query), b.URL(topic + "?until=end"), "--format", "csv"}, c.flags...)...))[1:]
 		require.Len(t, rows, 20)
 		for i, row := range rows {
 			assert.True(t, strings.HasSuffix(row, fmt.Sprint(",", i)), row)
@@ -266,6 +268,17 @@ func TestBadEndpointsAreReportedWithoutSecrets(t *testing.T) {
 		assert.Contains(t, errs, c.want)
 		assert.NotContains(t, errs, "hunter2")
 	}
+}
+
+func TestReplayHintsAtRecords(t *testing.T) {
+	t.Parallel()
+	replay := []string{"replay", "--speed", "max", "--to", brokertest.NATS(t, noCredentials).URL("t")}
+	for _, name := range []string{"x.jsonl", "x.json"} {
+		file := tempFile(t, name, `{"v": 1}`)
+		assert.Contains(t, complaint(t, 0, append(replay, file)...), "rsp: 0 elements; to send JSON as records, add --records\n")
+		assert.Equal(t, "rsp: 1 record\n", complaint(t, 0, append(replay, file, "--records")...))
+	}
+	assert.Equal(t, "rsp: 0 elements\n", complaint(t, 0, append(replay, tempFile(t, "x.trig", ""))...))
 }
 
 func TestReplayPostsWhatIsDueTogether(t *testing.T) {
