@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -8,12 +9,16 @@ import (
 	"github.com/rdfstream/rsp/internal/sparql"
 )
 
-// Planning cannot be interrupted, and its cost grows with the cube of a statement's size. These limits keep it to about a second.
-const (
-	maxPatterns  = 250 // in a statement
-	maxInProgram = 2000
-	maxVariables = 500
+// An effort counts what makes planning slow.
+type effort struct{ patterns, operators int }
+
+// Planning cannot be interrupted, and its cost grows with the cube of a statement's size. These limits keep it to a second or two.
+var (
+	maxInStatement = effort{patterns: 250, operators: 500}
+	maxInProgram   = effort{patterns: 1000, operators: 2000}
 )
+
+const maxVariables = 500
 
 // checkEffort refuses a program that would take long to plan.
 func checkEffort(name, text string, windows []string) error {
@@ -21,31 +26,72 @@ func checkEffort(name, text string, windows []string) error {
 	if err != nil {
 		return err
 	}
-	queries := program.Statements
+	var total effort
+	count := func(pos diag.Pos, e effort) {
+		total.add(e, 1)
+		err = cmp.Or(err, e.check(maxInStatement, name, pos, "a statement"), total.check(maxInProgram, name, pos, "a program"))
+	}
+	for _, q := range program.Statements {
+		count(q.Pos, effortOf(q, q.Body))
+	}
 	for _, line := range program.Pipelines {
 		for _, box := range line.Boxes {
 			switch box := box.(type) {
 			case *sparql.Match:
-				queries = append(queries, box.Query)
+				count(box.Pos, effortOf(box.Query, box.Query.Body))
 			case *sparql.Lookup:
-				queries = append(queries, box.Query)
+				count(box.Pos, effortOf(box.Query, box.Query.Body))
+			default:
+				count(box.Source().Pos, effort{operators: 1})
 			}
 		}
 	}
-	tooLarge := func(pos diag.Pos, what string, limit int) error {
-		return &diag.Error{File: name, Pos: pos, Cause: fmt.Sprintf("this passes the server's limit of %d %s", limit, what), Remedy: "split it into several, or put long lists in VALUES or the static data"}
+	if err == nil && program.Variables > maxVariables {
+		return pastLimit(name, diag.Pos{}, maxVariables, "variables")
 	}
-	total := 0
-	for _, q := range queries {
-		patterns := len(plan.Query{Query: q}.Uses(q.Body))
-		if total += patterns; patterns > maxPatterns {
-			return tooLarge(q.Pos, "triple patterns in a statement", maxPatterns)
-		} else if total > maxInProgram {
-			return tooLarge(q.Pos, "triple patterns in a program", maxInProgram)
-		}
+	return err
+}
+
+// effortOf returns that of a part of a query. What WINDOW ?w holds counts once for each window.
+func effortOf(q *sparql.Query, op sparql.Op) effort {
+	e, times := effort{operators: 1}, 1
+	switch op := op.(type) {
+	case *sparql.BGP, *sparql.PathPattern:
+		return effort{patterns: len(plan.Query{Query: q}.Uses(op))}
+	case *sparql.InWindow:
+		times = len(plan.Query{Query: q}.Sources(op.Name))
 	}
-	if program.Variables > maxVariables {
-		return tooLarge(diag.Pos{}, "variables", maxVariables)
+	for _, in := range sparql.Inputs(op) {
+		e.add(effortOf(q, in), times)
 	}
-	return nil
+	for _, expr := range sparql.Expressions(op) {
+		sparql.WalkExpr(expr, func(part sparql.Expr) {
+			if exists, ok := part.(*sparql.Exists); ok {
+				e.add(effortOf(q, exists.Pattern), 1)
+			} else if call, ok := part.(*sparql.Call); ok && call.Name == "&&" { // each side becomes a filter
+				e.operators += len(call.Args) - 1
+			}
+		})
+	}
+	return e
+}
+
+func (e *effort) add(other effort, times int) {
+	e.patterns += times * other.patterns
+	e.operators += times * other.operators
+}
+
+func (e *effort) check(limit effort, file string, pos diag.Pos, whole string) error {
+	switch {
+	case e.patterns > limit.patterns:
+		return pastLimit(file, pos, limit.patterns, "triple patterns in "+whole)
+	case e.operators > limit.operators:
+		return pastLimit(file, pos, limit.operators, "operators, such as FILTER, && and OPTIONAL, in "+whole)
+	default:
+		return nil
+	}
+}
+
+func pastLimit(file string, pos diag.Pos, limit int, what string) error {
+	return &diag.Error{File: file, Pos: pos, Cause: fmt.Sprintf("this passes the server's limit of %d %s", limit, what), Remedy: "split it into several, or put long lists in VALUES or the static data"}
 }
