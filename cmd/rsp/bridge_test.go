@@ -180,6 +180,7 @@ func TestASinkSendsOneOutputThatMustExist(t *testing.T) {
 	server := startBridged(t, `{"sinks": [{"name": "a", "url": %q, "query": "q", "output": "yes", "format": "csv"}, {"name": "b", "url": %[1]q, "query": "q", "output": "typo"}]}`, url)
 	const window = " FROM NAMED WINDOW <urn:w> ON <s> [RANGE 1 STEP 1] { WINDOW <urn:w> { ?s ?p ?o } }"
 	server.Do("PUT /queries/q", "REGISTER RSTREAM <no> AS SELECT ?o"+window+"; REGISTER RSTREAM <yes> AS ASK"+window)
+	server.Do("PUT /streams/s", `{"timestamp": "prov:generatedAtTime"}`)
 	server.Do("POST /streams/s", "<urn:g> <http://www.w3.org/ns/prov#generatedAtTime> 1 . <urn:g> { <urn:a> <urn:b> 7 }")
 	server.Do("POST /streams/s/heartbeat?time=2", "")
 	server.await("b", troubled(`no output "typo"`))
@@ -187,7 +188,7 @@ func TestASinkSendsOneOutputThatMustExist(t *testing.T) {
 	source, err := connector.OpenSource(t.Context(), connector.Endpoint{URL: url}, connector.SourceOptions{})
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, source.Close()) }()
-	assert.Regexp(t, `^time,\w+\r?\n1,true\r?\n$`, string(brokertest.Collect(t, source, 1)[0].Payload))
+	assert.Regexp(t, `^time,boolean\r?\n2,true\r?\n$`, string(brokertest.Collect(t, source, 1)[0].Payload))
 }
 
 func TestAStreamIsNotIdleWhileItsSourceIsDown(t *testing.T) {
