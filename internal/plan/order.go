@@ -91,7 +91,7 @@ func (p *planner) order(j *joins) Node {
 	return node
 }
 
-// lookout is among how many factors the best pair is sought, which keeps a big join from taking cubic time.
+// lookout is among how many factors, and conditions, the best pair is sought, which keeps a big join from taking cubic time.
 const lookout = 32
 
 // connectedOrder puts each factor after one that it shares a variable with, if there is any such order.
@@ -162,7 +162,7 @@ func bestPair(factors []factor, waiting []condition) (int, int) {
 		}
 	}
 	// Of the cross products, one that a condition then narrows is the best.
-	for i := 0; best == 0 && i < len(waiting); i++ {
+	for i := 0; best == 0 && i < min(len(waiting), lookout); i++ {
 		related := func(f factor) bool { return overlap(waiting[i].vars, f.node.Columns().Vars) }
 		if a := slices.IndexFunc(factors, related); a >= 0 {
 			if b := slices.IndexFunc(factors[a+1:], related); b >= 0 {

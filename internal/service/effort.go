@@ -9,13 +9,13 @@ import (
 	"github.com/rdfstream/rsp/internal/sparql"
 )
 
-// An effort counts what makes planning slow.
-type effort struct{ patterns, operators int }
+// An effort counts what makes planning slow. Mentions are those of variables in expressions.
+type effort struct{ patterns, operators, mentions int }
 
 // Planning cannot be interrupted, and its cost grows with the cube of a statement's size. These limits keep it to a second or two.
 var (
-	maxInStatement = effort{patterns: 250, operators: 500}
-	maxInProgram   = effort{patterns: 1000, operators: 2000}
+	maxInStatement = effort{patterns: 250, operators: 500, mentions: 2000}
+	maxInProgram   = effort{patterns: 1000, operators: 2000, mentions: 4000}
 )
 
 const maxVariables = 500
@@ -54,7 +54,8 @@ func checkEffort(name, text string, windows []string) error {
 
 // effortOf returns that of a part of a query. What WINDOW ?w holds counts once for each window.
 func effortOf(q *sparql.Query, op sparql.Op) effort {
-	e, times := effort{operators: 1}, 1
+	exprs := sparql.Expressions(op)
+	e, times := effort{operators: max(1, len(exprs))}, 1 // each aggregate and key of ORDER BY is one
 	switch op := op.(type) {
 	case *sparql.BGP, *sparql.PathPattern:
 		return effort{patterns: len(plan.Query{Query: q}.Uses(op))}
@@ -64,12 +65,17 @@ func effortOf(q *sparql.Query, op sparql.Op) effort {
 	for _, in := range sparql.Inputs(op) {
 		e.add(effortOf(q, in), times)
 	}
-	for _, expr := range sparql.Expressions(op) {
+	for _, expr := range exprs {
 		sparql.WalkExpr(expr, func(part sparql.Expr) {
-			if exists, ok := part.(*sparql.Exists); ok {
-				e.add(effortOf(q, exists.Pattern), 1)
-			} else if call, ok := part.(*sparql.Call); ok && call.Name == "&&" { // each side becomes a filter
-				e.operators += len(call.Args) - 1
+			switch part := part.(type) {
+			case *sparql.Variable:
+				e.mentions++
+			case *sparql.Exists:
+				e.add(effortOf(q, part.Pattern), 1)
+			case *sparql.Call:
+				if part.Name == "&&" { // each side becomes a filter
+					e.operators += len(part.Args) - 1
+				}
 			}
 		})
 	}
@@ -79,6 +85,7 @@ func effortOf(q *sparql.Query, op sparql.Op) effort {
 func (e *effort) add(other effort, times int) {
 	e.patterns += times * other.patterns
 	e.operators += times * other.operators
+	e.mentions += times * other.mentions
 }
 
 func (e *effort) check(limit effort, file string, pos diag.Pos, whole string) error {
@@ -87,6 +94,8 @@ func (e *effort) check(limit effort, file string, pos diag.Pos, whole string) er
 		return pastLimit(file, pos, limit.patterns, "triple patterns in "+whole)
 	case e.operators > limit.operators:
 		return pastLimit(file, pos, limit.operators, "operators, such as FILTER, && and OPTIONAL, in "+whole)
+	case e.mentions > limit.mentions:
+		return pastLimit(file, pos, limit.mentions, "uses of variables in the expressions of "+whole)
 	default:
 		return nil
 	}
