@@ -30,7 +30,7 @@ func TestAProgramTooLargeToPlanIsRefused(t *testing.T) {
 			prologue + "FROM <s> MATCH { " + numbered(251, "?s :p# 1 . ") + "}",
 			prologue + "FROM <r> |> LOOKUP { " + numbered(251, "?s :p# 1 . ") + "}",
 		},
-		"1000 triple patterns in a program": {prologue + numbered(5, "FROM <s> MATCH { "+strings.Repeat("?s :p 1 . ", 201)+"} ; ")},
+		"500 triple patterns in a program": {prologue + numbered(3, "FROM <s> MATCH { "+strings.Repeat("?s :p 1 . ", 201)+"} ; ")},
 		"500 operators, such as FILTER, && and OPTIONAL, in a statement": {
 			within("?s :p ?o " + numbered(501, "FILTER (?o != #) ")),
 			within("?s :p ?o FILTER (" + numbered(501, "?o != # && ") + "true)"),

@@ -12,10 +12,10 @@ import (
 // An effort counts what makes planning slow. Mentions are those of variables in expressions.
 type effort struct{ patterns, operators, mentions int }
 
-// Planning cannot be interrupted, and its cost grows with the cube of a statement's size. These limits keep it to a second or two.
+// Planning cannot be interrupted, and its cost grows with the cube of a statement's size. These limits keep it to about two seconds.
 var (
 	maxInStatement = effort{patterns: 250, operators: 500, mentions: 2000}
-	maxInProgram   = effort{patterns: 1000, operators: 2000, mentions: 4000}
+	maxInProgram   = effort{patterns: 500, operators: 2000, mentions: 4000}
 )
 
 const maxVariables = 500
