@@ -26,7 +26,9 @@ func (r *rig) side(stream string) digest.Side {
 }
 
 func file(text string) digest.Side {
-	return digest.Of(func(yield func(rdfstream.Element, error) bool) { rdfstream.Read(strings.NewReader(text), rdfstream.ReadOptions{})(yield) })
+	return digest.Of(func(yield func(rdfstream.Element, error) bool) {
+		rdfstream.Read(strings.NewReader(text), rdfstream.ReadOptions{})(yield)
+	})
 }
 
 func (r *rig) differences(left, right digest.Side, o digest.Options) (found []string, report *digest.Report) {
