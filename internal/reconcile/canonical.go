@@ -2,13 +2,14 @@ package reconcile
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/binary"
 	"hash/fnv"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/crypto/blake2b"
 
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/term"
@@ -26,9 +27,17 @@ type statement struct {
 
 func (s statement) compare(other statement) int {
 	if s.annotation != other.annotation {
-		return map[bool]int{false: -1, true: 1}[s.annotation]
+		if s.annotation {
+			return 1
+		}
+		return -1
 	}
-	return cmp.Or(cmp.Compare(s.terms[1], other.terms[1]), cmp.Compare(s.terms[0], other.terms[0]), cmp.Compare(s.terms[2], other.terms[2]))
+	for _, j := range [...]int{1, 0, 2} {
+		if order := strings.Compare(string(s.terms[j]), string(other.terms[j])); order != 0 {
+			return order
+		}
+	}
+	return 0
 }
 
 func (s statement) ground() bool {
@@ -73,24 +82,31 @@ func versionOf(e *framing.Element) (v Version, exact bool) {
 	return Version(sum[:len(v)]), c.visited <= MaxSearch
 }
 
-type sha = [sha256.Size]byte
+// A sealed is a BLAKE2b hash, which is much faster than SHA-256 where the processor has no instructions for that.
+type sealed = [blake2b.Size256]byte
 
-// seal hashes sorted statements and the sorted hashes of further parts. Lengths come first, so no two inputs run together.
-func seal(all []statement, parts []sha) sha {
+// seal hashes sorted statements and the sorted hashes of further parts. Lengths come first, so no two
+// inputs run together. No term is empty, so the empty one can stand for that of the statement before.
+func seal(all []statement, parts []sealed) sealed {
 	var room [2048]byte
 	text := binary.AppendUvarint(room[:0], uint64(len(all)))
+	var before [3]term.Key
 	for _, s := range all {
 		if text = append(text, 0); s.annotation {
 			text[len(text)-1] = 1
 		}
-		for _, key := range s.terms {
+		for j, key := range s.terms {
+			if key == before[j] {
+				key = ""
+			}
 			text = append(binary.AppendUvarint(text, uint64(len(key))), key...)
 		}
+		before = s.terms
 	}
 	for _, part := range parts {
 		text = append(text, part[:]...)
 	}
-	return sha256.Sum256(text)
+	return blake2b.Sum256(text)
 }
 
 func substitute(all []statement, by map[term.Key]term.Key) []statement {
@@ -109,14 +125,14 @@ func substitute(all []statement, by map[term.Key]term.Key) []statement {
 // and hashes apart the parts that the rest fall into. Only where that gets nowhere does it try each of several nodes in turn.
 type canon struct{ visited int }
 
-func (c *canon) hash(all []statement, depth int) sha {
+func (c *canon) hash(all []statement, depth int) sealed {
 	if !slices.ContainsFunc(all, func(s statement) bool { return !s.ground() }) {
 		slices.SortFunc(all, statement.compare)
 		return seal(all, nil)
 	}
 	classes := c.classes(all)
 	if c.visited > MaxSearch {
-		return sha{}
+		return sealed{}
 	}
 	label := func(n int) term.Key { return term.Key(fixedMark + strconv.Itoa(depth) + "." + strconv.Itoa(n)) }
 	fixed := map[term.Key]term.Key{}
@@ -126,12 +142,12 @@ func (c *canon) hash(all []statement, depth int) sha {
 		}
 	}
 	ground, parts := divide(substitute(all, fixed))
-	var sums []sha
+	var sums []sealed
 	if len(fixed) == 0 && len(parts) == 1 {
 		for _, node := range c.unlike(parts[0], slices.MinFunc(classes, func(a, b []term.Key) int { return len(a) - len(b) })) {
 			sums = append(sums, c.hash(substitute(parts[0], map[term.Key]term.Key{node: label(0)}), depth+1))
 		}
-		sums = []sha{slices.MinFunc(sums, compareSums)}
+		sums = []sealed{slices.MinFunc(sums, compareSums)}
 	} else {
 		for _, part := range parts {
 			sums = append(sums, c.hash(part, depth+1))
@@ -142,7 +158,7 @@ func (c *canon) hash(all []statement, depth int) sha {
 	return seal(ground, sums)
 }
 
-func compareSums(a, b sha) int { return strings.Compare(string(a[:]), string(b[:])) }
+func compareSums(a, b sealed) int { return strings.Compare(string(a[:]), string(b[:])) }
 
 func mix(a, b uint64) uint64 {
 	h := (a ^ a>>29 + b) * 0x9E3779B97F4A7C15

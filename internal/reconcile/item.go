@@ -4,10 +4,11 @@ package reconcile
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/binary"
 	"math/bits"
 	"time"
+
+	"golang.org/x/crypto/blake2b"
 
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/stream"
@@ -73,7 +74,7 @@ func (i *Item) Sum() Sum {
 	text := append(room[:0], i.Version[:]...)
 	text = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(text, uint64(i.Time.Begin)), uint64(i.Time.End))
 	text = append(append(binary.AppendUvarint(text, uint64(len(i.Name))), i.Name...), i.Predicate...)
-	hash, sum := sha256.Sum256(text), Sum{Count: 1}
+	hash, sum := blake2b.Sum256(text), Sum{Count: 1}
 	for w := range sum.Words {
 		sum.Words[w] = binary.LittleEndian.Uint64(hash[8*w:])
 	}
@@ -100,6 +101,6 @@ func (s Sum) digest() Digest {
 	for _, word := range s.Words {
 		text = binary.LittleEndian.AppendUint64(text, word)
 	}
-	hash := sha256.Sum256(text)
+	hash := blake2b.Sum256(text)
 	return Digest{s.Count, [16]byte(hash[:16])}
 }

@@ -8,23 +8,29 @@ import (
 	"github.com/rdfstream/rsp/internal/journal"
 	"github.com/rdfstream/rsp/internal/reconcile"
 	"github.com/rdfstream/rsp/internal/stored"
+	"github.com/rdfstream/rsp/timestamp"
 )
 
 // A block sums up a run of a stream's entries, in cells of time.
 type block struct {
 	stored.Block
-	// whole is the sum of the cells, which are in order.
+	stored.Sums
+	// whole is the sum of the cells.
 	whole reconcile.Cell
-	cells []reconcile.Cell
 }
 
-func blockOf(span stored.Block, cells []reconcile.Cell) block {
-	b := block{Block: span, cells: cells}
-	for _, cell := range cells {
+func blockOf(span stored.Block, sums stored.Sums) block {
+	b := block{Block: span, Sums: sums}
+	for _, cell := range b.Cells {
 		b.whole.Add(cell.Sum)
-		b.whole.First, b.whole.Last = cells[0].First, cell.Last
+		b.whole.First, b.whole.Last = b.Cells[0].First, cell.Last
 	}
 	return b
+}
+
+// coarse returns a copy with its cells merged.
+func (b *block) coarse() block {
+	return blockOf(b.Block, stored.Sums{Cells: reconcile.Coarsen(b.Cells), Stretches: slices.Clone(b.Stretches)})
 }
 
 // A summary keeps the blocks of a stream. Those of a posted one are made as it grows, and are stored in
@@ -35,21 +41,23 @@ type summary struct {
 
 	// Whoever has the turn has the rest.
 	turn turn
-	log  *journal.Log[stored.Block, []reconcile.Cell]
+	log  *journal.Log[stored.Block, stored.Sums]
 	gone bool
 	// sealed has the log's blocks through the place loaded. Nothing is loaded until digests are asked for.
 	sealed []block
 	loaded uint64
-	// open has a cell for each element that has been read since the last block. weight is what reading those took.
-	open   block
-	weight int
+	// open has a cell for each element that has been read since the last block. weight is what reading those took,
+	// and stretched what it was when the last stretch began.
+	open              block
+	weight, stretched int
 }
 
 const (
 	digestsSuffix = "_digests"
-	// A block ends with the entry that brings it to blockWeight. An element weighs 1.
-	blockWeight = 4096
-	entryWeight = 16
+	// A block ends with the entry that brings it to blockWeight, and a stretch likewise. An element weighs 1.
+	blockWeight   = 4096
+	stretchWeight = 256
+	entryWeight   = 16
 )
 
 func (s *Service) summaryOf(from source) *summary {
@@ -90,10 +98,16 @@ func (m *summary) begin(after uint64) {
 }
 
 func (m *summary) take(d *delivery) error {
-	m.open.Through, m.weight = d.seq, m.weight+entryWeight
+	if m.weight == 0 || m.weight-m.stretched >= stretchWeight {
+		m.open.Stretches = append(m.open.Stretches, stored.Stretch{Block: stored.Block{After: m.open.Through}, First: timestamp.Max, Last: timestamp.Min})
+		m.stretched = m.weight
+	}
+	stretch := &m.open.Stretches[len(m.open.Stretches)-1]
+	m.open.Through, stretch.Through, m.weight = d.seq, d.seq, m.weight+entryWeight
 	for _, b := range d.batches {
 		for _, g := range b.Graphs {
-			m.open.cells = append(m.open.cells, reconcile.CellOf(g))
+			m.open.Cells = append(m.open.Cells, reconcile.CellOf(g))
+			stretch.First, stretch.Last = min(stretch.First, reconcile.At(g)), max(stretch.Last, reconcile.At(g))
 		}
 		m.weight += len(b.Graphs)
 	}
@@ -101,9 +115,9 @@ func (m *summary) take(d *delivery) error {
 	case m.weight < blockWeight || kept && m.log == nil:
 		return nil
 	case !kept:
-		m.sealed = append(m.sealed, blockOf(m.open.Block, reconcile.Coarsen(m.open.cells)))
+		m.sealed = append(m.sealed, m.open.coarse())
 	default:
-		if _, err := m.log.Append(m.open.Block, reconcile.Coarsen(m.open.cells), false); errors.Is(err, journal.ErrFull) {
+		if _, err := m.log.Append(m.open.Block, m.open.coarse().Sums, false); errors.Is(err, journal.ErrFull) {
 			return nil // the block grows until there is room
 		} else if err != nil {
 			return err
@@ -121,7 +135,7 @@ func (m *summary) blocks(ctx context.Context) ([]block, error) {
 	defer m.turn.give()
 	err := m.advance(ctx)
 	if err == nil && m.log != nil {
-		err = each(ctx, m.log, max(m.loaded, m.log.Floor()), m.log.Last(), func(e *journal.Entry[stored.Block, []reconcile.Cell]) error {
+		err = each(ctx, m.log, max(m.loaded, m.log.Floor()), m.log.Last(), func(e *journal.Entry[stored.Block, stored.Sums]) error {
 			m.sealed, m.loaded = append(m.sealed, blockOf(e.Head, e.Body)), e.Seq
 			return nil
 		})
@@ -129,7 +143,7 @@ func (m *summary) blocks(ctx context.Context) ([]block, error) {
 	for len(m.sealed) > 0 && m.sealed[0].Through <= m.from.Floor() {
 		m.sealed = m.sealed[1:]
 	}
-	return append(slices.Clip(m.sealed), blockOf(m.open.Block, reconcile.Coarsen(m.open.cells))), err
+	return append(slices.Clip(m.sealed), m.open.coarse()), err
 }
 
 // keepUp makes the blocks that are due, unless somebody else is at it.

@@ -70,20 +70,21 @@ func (m *summary) answer(ctx context.Context, c reconcile.Constraint) (*reconcil
 		case b.After < floor: // retention has taken a part
 			divided = []reconcile.Cell{b.whole}
 		case !tally.AddCell(b.whole):
-			divided = slices.DeleteFunc(slices.Clone(b.cells), func(cell reconcile.Cell) bool { return !c.Touches(cell.First, cell.Last) || tally.AddCell(cell) })
+			divided = slices.DeleteFunc(slices.Clone(b.Cells), func(cell reconcile.Cell) bool { return !c.Touches(cell.First, cell.Last) || tally.AddCell(cell) })
 		}
-		if len(divided) == 0 {
-			continue
-		}
-		err := graphsOf(ctx, m.from, max(b.After, floor), b.Through)(func(g streams.Graph) error {
-			t := reconcile.At(g)
-			if at, _ := slices.BinarySearchFunc(divided, t, func(cell reconcile.Cell, t timestamp.Instant) int { return cmp.Compare(cell.Last, t) }); at < len(divided) && divided[at].First <= t {
-				tally.AddGraph(g)
+		for _, stretch := range b.Stretches {
+			if !overlaps(divided, stretch.First, stretch.Last) || !c.Touches(stretch.First, stretch.Last) {
+				continue
 			}
-			return tally.Err()
-		})
-		if err != nil {
-			return nil, err
+			err := graphsOf(ctx, m.from, max(stretch.After, floor), stretch.Through)(func(g streams.Graph) error {
+				if overlaps(divided, reconcile.At(g), reconcile.At(g)) {
+					tally.AddGraph(g)
+				}
+				return tally.Err()
+			})
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
 	answer, err := tally.Answer()
@@ -91,6 +92,12 @@ func (m *summary) answer(ctx context.Context, c reconcile.Constraint) (*reconcil
 		answer.Retained, answer.Frontier, err = extent(ctx, m.from, floor, blocks[len(blocks)-1].Through)
 	}
 	return answer, err
+}
+
+// overlaps reports whether any of some cells, which are in order, has a time from first through last.
+func overlaps(cells []reconcile.Cell, first, last timestamp.Instant) bool {
+	at, _ := slices.BinarySearchFunc(cells, first, func(cell reconcile.Cell, t timestamp.Instant) int { return cmp.Compare(cell.Last, t) })
+	return at < len(cells) && cells[at].First <= last
 }
 
 func graphsOf(ctx context.Context, from source, after, through uint64) reconcile.Graphs {

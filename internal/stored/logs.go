@@ -2,7 +2,6 @@ package stored
 
 import (
 	"github.com/rdfstream/rsp/internal/journal"
-	"github.com/rdfstream/rsp/internal/reconcile"
 	"github.com/rdfstream/rsp/internal/wire"
 )
 
@@ -17,7 +16,7 @@ func head[H any, P interface {
 var (
 	StreamLog     = journal.Format[Stream, []Batch]{Head: head[Stream], Body: Batches}
 	KeyLog        = journal.Format[int64, []Key]{Head: wire.Int[int64], Body: Keys}
-	DigestLog     = journal.Format[Block, []reconcile.Cell]{Head: head[Block], Body: Cells}
+	DigestLog     = journal.Format[Block, Sums]{Head: head[Block], Body: sums}
 	StaticLog     = journal.Format[Static, []Change]{Head: head[Static], Body: Changes}
 	CheckpointLog = journal.Format[Checkpoint, string]{Head: head[Checkpoint], Body: wire.Text[string]}
 	CommitHead    = head[Commit]
