@@ -108,10 +108,10 @@ func BenchmarkServeThroughput(b *testing.B) {
 	}
 }
 
-// paced posts a hundred elements at a time at a third of the load, and tells of each when it was due.
-func paced(server *servertest.Process, length time.Duration, due func(from int, at time.Time)) {
+// paced posts a hundred elements at a time, at a load in triples a second, and tells of each when it was due.
+func paced(server *servertest.Process, load int, length time.Duration, due func(from int, at time.Time)) {
 	const size = 100
-	gap := time.Second * size * triplesEach / thirdOfTheLoad
+	gap := time.Second * size * triplesEach / time.Duration(load)
 	for i, began := 0, time.Now(); i < int(length/gap); i++ {
 		post, at := observations(i*size, size), began.Add(time.Duration(i)*gap)
 		time.Sleep(time.Until(at))
@@ -121,11 +121,11 @@ func paced(server *servertest.Process, length time.Duration, due func(from int, 
 }
 
 // delays reports how long each result took to reach each subscriber, from when the post that closes its window was due.
-func delays(b *testing.B, server *servertest.Process, subscribers int, length time.Duration, every func(from int)) {
+func delays(b *testing.B, server *servertest.Process, subscribers, load int, length time.Duration, every func(from int)) {
 	b.Helper()
 	var closed []time.Time
 	arrivals := make([][]time.Time, subscribers)
-	want := int(length.Seconds()*thirdOfTheLoad/triplesEach)/elementsPerStep - 1
+	want := int(length.Seconds()*float64(load)/triplesEach)/elementsPerStep - 1
 	var reading sync.WaitGroup
 	for i := range arrivals {
 		response, err := server.Open("GET /queries/q/results", "")
@@ -138,7 +138,7 @@ func delays(b *testing.B, server *servertest.Process, subscribers int, length ti
 			assert.NoError(b, response.Body.Close())
 		})
 	}
-	paced(server, length, func(from int, at time.Time) {
+	paced(server, load, length, func(from int, at time.Time) {
 		if every(from); from > 0 && from%elementsPerStep == 0 {
 			closed = append(closed, at)
 		}
@@ -158,11 +158,11 @@ func delays(b *testing.B, server *servertest.Process, subscribers int, length ti
 
 func BenchmarkServeLatency(b *testing.B) {
 	rsp := binary(b)
-	for _, subscribers := range []int{1, 1000} {
-		b.Run(fmt.Sprint(subscribers), func(b *testing.B) {
+	for _, c := range []struct{ subscribers, load int }{{1, thirdOfTheLoad}, {1000, thirdOfTheLoad / 2}, {1000, thirdOfTheLoad}} {
+		b.Run(fmt.Sprintf("%d-at-%d", c.subscribers, c.load), func(b *testing.B) {
 			for b.Loop() {
 				server := serve(b, rsp, b.TempDir())
-				delays(b, server, subscribers, *latency, func(int) {})
+				delays(b, server, c.subscribers, c.load, *latency, func(int) {})
 				b.ReportMetric(metric(server, "process_resident_memory_bytes")/(1<<20), "RSS-MiB")
 				b.ReportMetric(metric(server, "process_cpu_seconds_total")/latency.Seconds(), "cores")
 			}
@@ -177,7 +177,7 @@ func BenchmarkServeSoak(b *testing.B) {
 		dir, next := b.TempDir(), 0
 		server := serve(b, rsp, dir)
 		var resident []float64
-		delays(b, server, 1, *soak, func(from int) {
+		delays(b, server, 1, thirdOfTheLoad, *soak, func(from int) {
 			if next = from + elementsPerStep; from%(10*elementsPerStep) == 500 {
 				resident = append(resident, metric(server, "process_resident_memory_bytes")/(1<<20))
 			}
