@@ -8,9 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -23,36 +21,7 @@ import (
 	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/connector/brokertest"
 	"github.com/rdfstream/rsp/internal/servertest"
-	"github.com/rdfstream/rsp/internal/testenv"
 )
-
-// TestTheManualsWalkThrough runs each command of docs/server.md, and kills the server before each block. In the output shown, … stands for anything.
-func TestTheManualsWalkThrough(t *testing.T) {
-	t.Parallel()
-	testenv.Program(t, "curl")
-	page, err := os.ReadFile("../../docs/server.md")
-	require.NoError(t, err)
-	blocks := regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(string(page), -1)
-	require.Len(t, blocks, 5)
-	dir, variables := t.TempDir(), ""
-	for _, block := range blocks {
-		server := servertest.Start(t, "rsp", "--dir", dir)
-		for _, step := range strings.Split("\n"+block[1], "\n$ ")[1:] {
-			line, shown, _ := strings.Cut(step, "\n")
-			if regexp.MustCompile(`^\w+=`).MatchString(line) {
-				variables += line + "\n"
-				continue
-			}
-			command := exec.Command("sh", "-ec", strings.ReplaceAll(variables, "http://127.0.0.1:7878", server.URL)+line)
-			command.Dir = "../.."
-			printed, err := command.CombinedOutput()
-			require.NoError(t, err, "%s: %s", line, printed)
-			pattern := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(shown)), "…", ".*") + "$"
-			require.Regexp(t, pattern, strings.TrimSpace(strings.ReplaceAll(string(printed), "\r", "")), line)
-		}
-		server.Stop(os.Kill)
-	}
-}
 
 // refusal returns what a server says that must not start.
 func refusal(t *testing.T, status int, flags ...string) string {

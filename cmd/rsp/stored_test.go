@@ -24,6 +24,7 @@ var writeFixture = flag.Bool("fixture", false, "write the fixture of this format
 // The fixture has the directory of a killed server under data, and what that server answered under answers.
 func answerPaths() []string {
 	paths := []string{"/graphs?format=nquads", "/streams", "/streams/heat", "/streams/damp", "/streams/damp/rejects", "/streams/quotes", "/streams/lifted"}
+	paths = append(paths, "/streams/long/digests?func=Second", "/streams/long/digests?func=Elements&lo=2026-01-01T00:00:05Z&hi=2026-01-01T00:00:05.1Z")
 	for _, name := range slices.Sorted(maps.Keys(survivors)) {
 		paths = append(paths, "/queries/"+name+"/results?follow=false")
 	}
@@ -54,6 +55,10 @@ func TestWriteFixture(t *testing.T) {
 	for name, text := range survivors {
 		server.Do("PUT /queries/"+name, prologue+text)
 	}
+	for n := range 120 { // which fill a block of digests
+		server.Do("POST /streams/long", prologue+batchOf("long", n))
+	}
+	server.Do("GET /streams/long/digests", "")
 	postAll(server, 0, fixturePosts-5)
 	settled(server.Client, "reader")
 	require.Equal(t, 0, server.Stop(syscall.SIGTERM))

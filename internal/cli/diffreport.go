@@ -84,6 +84,8 @@ func traceRequest(c *reconcile.Constraint, given [2]int, differing int) {
 	outcome := fmt.Sprintf("%d and %d buckets, %d to open", given[0], given[1], differing)
 	if c.Lists() {
 		outcome = fmt.Sprintf("%d and %d elements", given[0], given[1])
+	} else if given == [2]int{} {
+		outcome = fmt.Sprintf("%d to open", differing)
 	}
 	say(c.String() + ": " + outcome)
 }
