@@ -20,6 +20,7 @@ import (
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/reconcile"
 	"github.com/rdfstream/rsp/internal/stream"
+	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/rdf"
 	"github.com/rdfstream/rsp/rdfstream"
 	"github.com/rdfstream/rsp/timestamp"
@@ -32,7 +33,18 @@ type Side struct{ side reconcile.Side }
 // 200 bytes for each. It reads the stream once, and a second time under [Options.Content].
 func Of(elements rdfstream.Stream) Side {
 	return Side{&reconcile.Local{Graphs: func(yield func(stream.Graph) error) error {
-		grouper := stream.Grouper{Yield: yield}
+		var followed term.Key // as a reader of the stream would choose it
+		grouper := stream.Grouper{Yield: func(g stream.Graph) error {
+			if followed == "" {
+				followed = g[max(0, slices.IndexFunc(g, func(e framing.Element) bool { return e.Predicate == term.GeneratedAtTime }))].Predicate
+			}
+			for i := range g {
+				if g[i].Track = 0; g[i].Predicate != followed {
+					g[i].Track = -1
+				}
+			}
+			return yield(g)
+		}}
 		for element, err := range elements {
 			if err == nil {
 				err = grouper.Add(new(framing.Decoded(element).Encode()))

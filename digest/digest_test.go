@@ -190,7 +190,7 @@ func TestMistakesAreNeverNoDifferences(t *testing.T) {
 		"is no attribute":           {By: "colour"},
 		"is no way to narrow":       {By: "name", Narrow: "Suffix(1)"},
 		"stride of 0":               {By: "name", Narrow: "Prefix(1,0)"},
-		"values of time are times":  {Narrow: "Prefix(1)"},
+		"follows the calendar":      {Narrow: "Prefix(1)"},
 		"values of name are string": {By: "name", Narrow: "Divisor(1)"},
 		"number> are integers":      {By: "http://example.org/number", Narrow: "Prefix(1)"},
 		"no string, IRI or integer": {By: "http://www.w3.org/ns/prov#generatedAtTime"},

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +11,18 @@ import (
 
 	"github.com/rdfstream/rsp/internal/servertest"
 )
+
+func TestMissingElementsWithTimesInTheServersZoneDrawAWarning(t *testing.T) {
+	t.Parallel()
+	server := servertest.Start(t, "rsp", "--dir", t.TempDir())
+	for zone, warns := range map[string]bool{"": true, "Z": false} {
+		server.Do("PUT /streams/s"+zone, `{"timezone": "+02:00"}`)
+		server.Do("POST /streams/s"+zone, prologue+`:g :at [ <http://www.w3.org/2006/time#inXSDDateTime> "2026-01-01T00:00:00`+zone+`"^^xsd:dateTime ] . :g { :s :p 1 }`)
+		printed, _ := exec.Command("rsp", "diff", server.URL+"/streams/s"+zone, writeFile(t, "empty.trig", ""), "--missing", "-").CombinedOutput()
+		assert.Contains(t, string(printed), "1 only-left")
+		assert.Equal(t, warns, strings.Contains(string(printed), "without a zone"), "%s", printed)
+	}
+}
 
 func TestAServerThatDoesNotAnswerIsNoEqualStream(t *testing.T) {
 	t.Parallel()

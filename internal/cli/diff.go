@@ -6,13 +6,17 @@ import (
 	"errors"
 	"net/url"
 	"os"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/rdfstream/rsp/internal/connector"
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/reconcile"
 	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/spill"
@@ -31,6 +35,7 @@ type diff struct {
 
 func diffCommand() *cobra.Command {
 	var d diff
+	ownFlags := pflag.NewFlagSet("diff", pflag.ContinueOnError)
 	c := &cobra.Command{
 		Use:   "diff A B",
 		Short: "Find the elements in which two streams differ",
@@ -43,6 +48,9 @@ The exit status is 0 if they are equal, 1 if they differ, and 2 after any error.
   rsp diff a.nq b.jsonld --by sosa:madeBySensor --triples`,
 		Args: discreetly(arguments(2, 2)),
 		RunE: func(c *cobra.Command, args []string) error {
+			if err := refuseFlagsForFiles(c, args, ownFlags); err != nil {
+				return err
+			}
 			err := interruptible(c.Context(), func() error { return d.run(c.Context(), args) })
 			if fault, ok := errors.AsType[badData](err); ok && !errors.Is(err, errReported) {
 				return fault.error // since that status means a difference
@@ -50,16 +58,27 @@ The exit status is 0 if they are equal, 1 if they differ, and 2 after any error.
 			return err
 		},
 	}
-	flags := c.Flags()
-	flags.StringVar(&d.by, "by", reconcile.ByTime, "descend by `ATTRIBUTE`: time, name, or a predicate whose values are strings, IRIs or integers")
-	flags.StringVar(&d.narrow, "narrow", "", "start and stride of a descent that is not by time, as `FUNCTION`: Prefix(1,2) or Divisor(6,2) (default: by the bounds found)")
-	flags.BoolVar(&d.triples, "triples", false, "also print the triples that differ")
-	flags.StringVar(&d.missing, "missing", "", "write the elements that B lacks to `FILE`, in the syntax of its extension")
-	flags.StringVar(&d.format, "format", "text", "print differences in `SYNTAX`: text, or json for an object a line")
-	flags.BoolVar(&d.all, "all", false, "compare two live streams beyond their common frontier and retention too")
-	flags.BoolVar(&d.trace, "trace", false, "show each request on standard error")
+	ownFlags.SortFlags = false
+	ownFlags.StringVar(&d.by, "by", reconcile.ByTime, "descend by `ATTRIBUTE`: time, name, or a predicate whose values are strings, IRIs or integers")
+	ownFlags.StringVar(&d.narrow, "narrow", "", "start and stride of a descent that is not by time, as `FUNCTION`: Prefix(1,2) or Divisor(6,2) (default: by the bounds found)")
+	ownFlags.BoolVar(&d.triples, "triples", false, "also print the triples that differ")
+	ownFlags.StringVar(&d.missing, "missing", "", "write the elements that B lacks to `FILE`, in the syntax of its extension")
+	ownFlags.StringVar(&d.format, "format", "text", "print differences in `SYNTAX`: text, or json for an object a line")
+	ownFlags.BoolVar(&d.all, "all", false, "compare two live streams beyond their common frontier and retention too")
+	ownFlags.BoolVar(&d.trace, "trace", false, "show each request on standard error")
+	c.Flags().AddFlagSet(ownFlags)
 	d.register(c)
 	return c
+}
+
+// refuseFlagsForFiles returns an error if one is given, and neither side is a file.
+func refuseFlagsForFiles(c *cobra.Command, args []string, others *pflag.FlagSet) (err error) {
+	c.Flags().Visit(func(flag *pflag.Flag) {
+		if others.Lookup(flag.Name) == nil && connector.IsURL(args[0]) && connector.IsURL(args[1]) {
+			err = callError("--"+flag.Name+" says how to read a file, but both streams are on servers", "leave it out, since each stream has its settings")
+		}
+	})
+	return err
 }
 
 func (d *diff) options() (o reconcile.Options, err error) {
@@ -123,6 +142,8 @@ func (d *diff) run(ctx context.Context, args []string) error {
 	return nil
 }
 
+var lacksScheme = regexp.MustCompile(`^[^/]+/streams/`)
+
 func (d *diff) open(ctx context.Context, args []string, side int) (reconcile.Side, error) {
 	path := args[side]
 	if connector.IsURL(path) {
@@ -130,13 +151,19 @@ func (d *diff) open(ctx context.Context, args []string, side int) (reconcile.Sid
 		return remoteSide(ctx, connector.Endpoint{URL: path})
 	}
 	in, err := d.input(path, "s"+strconv.Itoa(side+1), fileSelector(args, path))
-	if err != nil {
+	switch {
+	case errors.Is(err, os.ErrNotExist) && lacksScheme.MatchString(path):
+		return nil, &diag.Error{File: path, Cause: "no such file", Remedy: "if it is a stream on a server, start it with http://"}
+	case err != nil:
 		return nil, err
+	case slices.ContainsFunc(in.Framing.Tracks, func(t framing.Track) bool { return t[0] == framing.Arrival }):
+		return nil, flagError("timestamp", "arrival", callError("no two readings of a file arrive at the same time", "name a predicate that times its elements"))
 	}
+	in.Framing.AllPredicates = true // as on a server
 	if side == 1 && (in.file.live() || path == standardInput) && os.SameFile(d.inputs[0].file.info, in.file.info) {
 		return nil, callError(in.Document.File+" can be read only once, but is named twice", "give each input its own pipe")
 	}
-	in.Document.Warn, d.inputs[side] = d.warn, in
+	d.inputs[side] = in
 	if d.triples || d.missing != "" && side == 0 { // which read it again
 		file, err := in.keep("")
 		if file != nil {
@@ -146,19 +173,35 @@ func (d *diff) open(ctx context.Context, args []string, side int) (reconcile.Sid
 			return nil, err
 		}
 	}
-	return &reconcile.Local{Graphs: func(yield func(stream.Graph) error) error {
-		err := in.read(yield)
+	return &reconcile.Local{Graphs: d.graphsOf(in)}, nil
+}
+
+// graphsOf reads a file. One that is not empty but gives no element is an error, lest any two such pass for equal.
+func (d *diff) graphsOf(in *toolInput) reconcile.Graphs {
+	var doubted, found bool
+	in.Document.Warn = func(doubt *diag.Error) {
+		doubted = true
+		d.warn(doubt)
+	}
+	return func(yield func(stream.Graph) error) error {
+		err := in.read(func(g stream.Graph) error {
+			found = true
+			return yield(g)
+		})
+		if notes := in.omissions(); err == nil && !found && (doubted || len(notes) > 0 || in.found.Untimed > 0) {
+			err = &diag.Error{Cause: strings.Join(append([]string{"nothing in it is an element"}, notes...), "; "), Remedy: "rsp validate says which flags it needs"}
+		}
 		if placed, ok := errors.AsType[*diag.Error](err); ok {
 			placed.File = cmp.Or(placed.File, in.Document.File)
 		}
 		in.Document.Warn = func(*diag.Error) {} // once is enough
 		return err
-	}}, nil
+	}
 }
 
 func remoteSide(ctx context.Context, e connector.Endpoint) (reconcile.Side, error) {
 	address, err := url.Parse(e.String())
-	if err != nil || !strings.HasPrefix(address.Scheme, "http") || !strings.Contains(address.Path, "/streams/") {
+	if err != nil || !strings.HasPrefix(address.Scheme, "http") || !strings.Contains(strings.TrimRight(address.Path, "/"), "/streams/") {
 		return nil, &diag.Error{File: e.String(), Cause: "this is not a stream on an rsp server", Remedy: "give a URL such as http://127.0.0.1:7878/streams/readings"}
 	}
 	getter, err := connector.OpenGetter(ctx, e)
@@ -183,10 +226,14 @@ func (d *diff) output() (*toolOutput, error) {
 }
 
 func (d *diff) writeMissing(out *toolOutput, differences []reconcile.Difference) (err error) {
+	zoned := true
 	for _, found := range differences {
 		if found[1] == nil && err == nil {
-			err = out.put(stream.Graph{*found[0].Element})
+			zoned, err = zoned && found[0].Element.Zoned, out.put(stream.Graph{*found[0].Element})
 		}
+	}
+	if !zoned && connector.IsURL(d.inputs[0].file.path) {
+		d.warn(&diag.Error{File: d.missing, Cause: "it has OWL-Time descriptions without a zone, which the server reads in its own", Remedy: "read it with the stream's timezone as --timezone"})
 	}
 	return out.finish(err, d.warn)
 }

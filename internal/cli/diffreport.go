@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -30,8 +31,11 @@ type differenceLine struct {
 
 var inFull = write.NewPrefixes(nil)
 
-func lineOf(d reconcile.Difference, triples bool) differenceLine {
-	item := d.Item()
+func lineOf(d reconcile.Difference, triples, mixedUnits bool) differenceLine {
+	item := *d.Item()
+	if mixedUnits {
+		item.Unit = 0
+	}
 	line := differenceLine{Time: framing.Format(item.Time.End, item.Unit), Difference: d.Kind(), Predicate: item.Predicate.Value()}
 	if item.Name != "" {
 		line.Name = new(item.Name.Value())
@@ -70,8 +74,9 @@ func (l differenceLine) String() string {
 func printDifferences(differences []reconcile.Difference, asJSON, triples bool) error {
 	out := bufio.NewWriter(os.Stdout)
 	lines := jsontext.NewEncoder(out)
+	mixedUnits := slices.ContainsFunc(differences, func(d reconcile.Difference) bool { return d.Item().Unit != differences[0].Item().Unit })
 	for _, d := range differences {
-		if line := lineOf(d, triples); !asJSON {
+		if line := lineOf(d, triples, mixedUnits); !asJSON {
 			_, _ = fmt.Fprintln(out, line) // Flush reports it
 		} else if err := json.MarshalEncode(lines, line); err != nil {
 			return err
@@ -106,14 +111,18 @@ func (d *diff) sumUp(r *reconcile.Report, by string) {
 		fmt.Sprintf("%d and %d elements", r.Counts[0], r.Counts[1]),
 		fmt.Sprintf("%d and %d requests", r.Cost[0].Requests, r.Cost[1].Requests), fmt.Sprintf("%d bytes", r.Cost[0].Bytes+r.Cost[1].Bytes),
 	}
+	bounds := ""
 	if r.From != timestamp.Min {
-		notes = append(notes, "compared from their common retention at "+r.From.String())
+		bounds = " from their common retention at " + r.From.String()
 	}
 	if r.Through != timestamp.Max {
-		notes = append(notes, "compared up to their common frontier at "+r.Through.String()+", and --all goes further")
+		bounds += " up to their common frontier at " + r.Through.String()
+	}
+	if bounds != "" {
+		notes = append(notes, fmt.Sprintf("compared the %d and %d%s, and --all compares the rest", r.Compared[0], r.Compared[1], bounds))
 	}
 	if d.missing != "" && kinds["changed"] > 0 {
-		notes = append(notes, "--missing has no changed element, since one name would then stand for two graphs")
+		notes = append(notes, "--missing leaves out the changed ones")
 	}
 	for _, in := range d.inputs {
 		if notes = append(notes, in.omissions()...); in.Framing.Static != nil && in.found.Untimed > 0 {

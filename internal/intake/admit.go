@@ -7,9 +7,11 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/stored"
 	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/syntax/records"
+	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
 	"github.com/rdfstream/rsp/timestamp"
 )
@@ -74,7 +76,7 @@ func (a admission) admit(elements []framing.Element, noun string) *diag.Error {
 			}
 		}
 	}
-	a.state.Latest = max(a.state.Latest, elements[0].Time.End)
+	a.state.Latest = max(a.state.Latest, stream.Graph(elements).Followed().Time.End)
 	for i := range elements {
 		e := &elements[i]
 		if e.Track < 0 {
@@ -127,6 +129,18 @@ func Promise(s stored.Stream, t timestamp.Instant) stored.Stream {
 		s.Lanes[i].Frontier = max(s.Lanes[i].Frontier, t)
 	}
 	return s
+}
+
+// Followed returns the predicate of the elements that a stream's frontier is about. It is empty until there is one.
+func Followed(s *stored.Stream) term.Key {
+	switch track, err := setting.Track(s.Followed, nil); {
+	case err != nil:
+		return ""
+	case track[0] == framing.Arrival:
+		return term.GeneratedAtTime
+	default:
+		return track[len(track)-1]
+	}
 }
 
 // Reach returns the newest time of a stream's followed timestamp, and its frontier.

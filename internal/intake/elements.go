@@ -33,6 +33,10 @@ func (r Reader) elements(p *Post, doc Document, format read.Format) error {
 				Remedy: `check the predicate, or add it to the setting "timestamp"`,
 			})
 		}
+		if doubt := g.Restamped(); doubt != nil {
+			doubt.File, doubt.Pos = doc.File, g[0].Pos
+			p.warn(doubt)
+		}
 		p.Graphs, p.files = append(p.Graphs, g), append(p.files, doc.File)
 		return nil
 	}}

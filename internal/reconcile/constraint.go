@@ -174,7 +174,9 @@ func (c *Constraint) parseBounds(v url.Values) (err error) {
 	if at < 0 || v.Has("type") && v.Get("type") != typeNames[of] {
 		return &diag.Error{Cause: "has or type has a value that does not fit", Remedy: "write has=true or has=false, and type=integer or type=string as the function needs"}
 	}
-	if c.By == ByTime {
+	if c.By == ByTime && (v.Has("has") || v.Has("type")) {
+		return &diag.Error{Cause: "every element has a time, so has and type say nothing of it", Remedy: "leave them out, or give by"}
+	} else if c.By == ByTime {
 		return nil
 	}
 	c.scope = scope(at)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -40,9 +41,10 @@ type Report struct {
 	// Differences are in order of time.
 	Differences []Difference
 	Cost        [2]Cost
-	// Counts are those of all the elements. Bare is set if there are some, and none has the attribute.
-	Counts [2]int64
-	Bare   bool
+	// Counts are those of all the elements, and Compared of those from From through Through.
+	Counts, Compared [2]int64
+	// Bare is set if there are elements, and none has the attribute.
+	Bare bool
 	// From and Through bound the times that were compared, where that may have left a difference out. Otherwise they are infinite.
 	From, Through timestamp.Instant
 
@@ -73,28 +75,62 @@ type descent struct {
 // Compare returns the differences between two streams, the left and the right.
 func Compare(ctx context.Context, sides [2]Side, o Options) (*Report, error) {
 	d := &descent{Options: o, Report: &Report{sides: sides, From: timestamp.Min, Through: timestamp.Max}}
-	root := &visit{Constraint: unbounded(o.By, o.Narrow)}
+	first := unbounded(o.By, o.Narrow)
 	if o.By == ByTime && o.Narrow.kind != all {
-		return nil, misfit(o.Narrow, o.By, times)
+		return nil, &diag.Error{Cause: "a descent by time follows the calendar, and cannot be narrowed by " + o.Narrow.String(), Remedy: "descend by name or by a predicate, with --by"}
 	} else if o.By == ByTime {
-		root.function = byYear
+		first.function = byYear
+	}
+	root, err := d.begin(ctx, first)
+	if err != nil {
+		return nil, err
 	}
 	for level := []*visit{root}; len(level) > 0; {
-		if err := d.ask(ctx, level); err != nil {
-			return nil, err
-		}
-		if level[0] == root {
-			if err := d.survey(root.answers); err != nil {
-				return nil, err
-			}
-		}
 		var next []*visit
 		for _, v := range level {
 			next = append(next, d.open(v)...)
 		}
+		if err := d.ask(ctx, next); err != nil {
+			return nil, err
+		}
 		level = next
 	}
 	return d.Report, d.match()
+}
+
+// begin returns the answered visit to all that is to be compared.
+func (d *descent) begin(ctx context.Context, c Constraint) (*visit, error) {
+	root := &visit{Constraint: c}
+	if err := d.ask(ctx, []*visit{root}); err != nil {
+		return nil, err
+	}
+	if err := d.survey(root); err != nil || d.From == timestamp.Min && d.Through == timestamp.Max {
+		return root, err
+	}
+	d.trace(root, 0)
+	c.from, c.until = d.From, d.Through.Add(1)
+	if root = (&visit{Constraint: c}); c.from < c.until {
+		if err := d.ask(ctx, []*visit{root}); err != nil {
+			return nil, err
+		}
+		if d.Compared = root.counts(); d.Compared != [2]int64{} {
+			return root, nil
+		}
+	}
+	return nil, &diag.Error{
+		Cause:  "the streams are not alike, but no element lies in the time that both have reached and still retain",
+		Remedy: "compare all that they hold with --all",
+	}
+}
+
+func (v *visit) counts() [2]int64 {
+	return [2]int64{v.answers[0].whole.Count, v.answers[1].whole.Count}
+}
+
+func (d *descent) trace(v *visit, differing int) {
+	if a := v.answers; d.Trace != nil {
+		d.Trace(&v.Constraint, [2]int{len(a[0].buckets) + len(a[0].items), len(a[1].buckets) + len(a[1].items)}, differing)
+	}
 }
 
 func (d *descent) ask(ctx context.Context, level []*visit) error {
@@ -122,12 +158,17 @@ func (d *descent) ask(ctx context.Context, level []*visit) error {
 		}
 	}
 	asking.Wait()
+	for _, v := range level {
+		d.Cost[0].add(v.costs[0])
+		d.Cost[1].add(v.costs[1])
+	}
 	return context.Cause(ctx)
 }
 
 // survey takes in what the first answers discover.
-func (d *descent) survey(a [2]*Answer) error {
-	d.Counts, d.frontiers = [2]int64{a[0].whole.Count, a[1].whole.Count}, [2]timestamp.Instant{timestamp.Max, timestamp.Max}
+func (d *descent) survey(root *visit) error {
+	a := root.answers
+	d.Counts, d.Compared, d.frontiers = root.counts(), root.counts(), [2]timestamp.Instant{timestamp.Max, timestamp.Max}
 	d.Bare = a[0].least == "" && a[1].least == "" && d.Counts != [2]int64{}
 	if a[0].least != "" && a[1].least != "" && a[0].least.valueType() != a[1].least.valueType() {
 		return mixed(d.By)
@@ -138,10 +179,10 @@ func (d *descent) survey(a [2]*Answer) error {
 	if d.From = max(a[0].Retained, a[1].Retained); a[0].Frontier != timestamp.Max && a[1].Frontier != timestamp.Max {
 		d.frontiers, d.Through = [2]timestamp.Instant{a[0].Frontier, a[1].Frontier}, min(a[0].Frontier, a[1].Frontier)
 	}
-	if d.Through == timestamp.Min || d.Through < d.From {
+	if left, right := a[0].Followed, a[1].Followed; (d.From != timestamp.Min || d.Through != timestamp.Max) && left != right && left != "" && right != "" {
 		return &diag.Error{
-			Cause:  "the streams are not alike, but there is no time that both have reached and still retain",
-			Remedy: "wait until there is, or compare all that they hold with --all",
+			Cause:  "one stream is timed by " + framing.Show(left) + " and the other by " + framing.Show(right) + ", so they have no common frontier or retention",
+			Remedy: "compare all that they hold with --all, or give a file the server's --timestamp",
 		}
 	}
 	return nil
@@ -151,7 +192,7 @@ func (d *descent) survey(a [2]*Answer) error {
 func (d *descent) open(v *visit) (next []*visit) {
 	digests, nothing := map[key]*[2]Digest{}, Sum{}.digest()
 	for side, a := range v.answers {
-		if d.Cost[side].add(v.costs[side]); !d.All && v.answers[0].whole != v.answers[1].whole {
+		if !d.All && v.answers[0].whole != v.answers[1].whole {
 			d.From = max(d.From, a.Retained) // which may move meanwhile
 		}
 		d.items[side] = append(d.items[side], a.items...)
@@ -186,9 +227,7 @@ func (d *descent) open(v *visit) (next []*visit) {
 		c.scope = absent
 		descend(c, [2]Digest{a[0].without, a[1].without}, byYear)
 	}
-	if d.Trace != nil {
-		d.Trace(&v.Constraint, [2]int{len(a[0].buckets) + len(a[0].items), len(a[1].buckets) + len(a[1].items)}, differing)
-	}
+	d.trace(v, differing)
 	return next
 }
 

@@ -30,7 +30,7 @@ func (a Identity) compare(b Identity) int {
 type Item struct {
 	Identity
 	Version Version
-	// At is where it lies in its stream: the end of its graph's first timestamp.
+	// At is where it lies in its stream: the end of its graph's time by the predicate that the stream follows.
 	At timestamp.Instant
 	// Unit is what its time counts, if that is written as an integer.
 	Unit time.Duration
@@ -41,7 +41,7 @@ type Item struct {
 }
 
 // At returns where a graph lies in its stream.
-func At(g stream.Graph) timestamp.Instant { return g[0].Time.End }
+func At(g stream.Graph) timestamp.Instant { return g.Followed().Time.End }
 
 // Items passes on those of a graph, each with its element. None has the others' timestamps among its annotations.
 func Items(g stream.Graph, each func(Item)) {

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/rdfstream/rsp/internal/syntax/turtle"
 	"github.com/rdfstream/rsp/internal/syntax/write"
 	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/rdf"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -27,6 +29,7 @@ type answerJSON struct {
 	Most     *string      `json:"most,omitzero"`
 	Frontier string       `json:"frontier"`
 	Retained string       `json:"retained"`
+	Followed string       `json:"timestamp,omitempty"`
 	Without  Digest       `json:"without,omitzero"`
 	Buckets  []bucketJSON `json:"buckets,omitempty"`
 	Elements []itemJSON   `json:"elements,omitempty"`
@@ -52,7 +55,7 @@ type itemJSON struct {
 // MarshalJSON returns the answer as a server sends it.
 func (a *Answer) MarshalJSON() ([]byte, error) {
 	j := answerJSON{Scheme: scheme, Digest: a.whole, Type: typeNames[a.least.valueType()], Frontier: a.Frontier.String(), Retained: a.Retained.String()}
-	if a.least != "" {
+	if j.Followed = a.Followed.Value(); a.least != "" {
 		j.Least, j.Most = new(a.least.String()), new(a.most.String())
 	}
 	if a.without.Count > 0 {
@@ -97,6 +100,9 @@ func readAnswer(text []byte, c Constraint) (*Answer, error) {
 	}
 	at := func(text string) timestamp.Instant { return parse(times, text).time() }
 	a := &Answer{whole: j.Digest, without: j.Without, Frontier: at(j.Frontier), Retained: at(j.Retained)}
+	if j.Followed != "" {
+		a.Followed = term.Make(term.IRI, j.Followed)
+	}
 	if j.Without.Count == 0 {
 		a.without = Sum{}.digest()
 	}
@@ -143,11 +149,26 @@ func (i *Item) readContent(text string) error {
 	if err != nil || len(e.About) == 0 {
 		return errNoAnswer
 	}
-	if stamp := &e.About[0].Object; stamp.IsLiteral() && e.Unit == 0 { // the server may have read it in a zone of its own
-		if reading, err := (timestamp.Parser{}).Parse(stamp.Term(), nil); err != nil || reading.Interval != e.Time {
-			*stamp = term.Make(term.DateTime, e.Time.End.String())
+	e.Name, i.Element = e.About[0].Subject, e
+	if e.Unit == 0 {
+		spellOut(e)
+	}
+	return nil
+}
+
+// spellOut corrects a timestamp that the server has read in a zone of its own. If that is no literal, it clears Zoned instead.
+func spellOut(e *framing.Element) {
+	stamp := &e.About[0].Object
+	var described []rdf.Triple
+	if !stamp.IsLiteral() {
+		for _, t := range slices.Concat(e.About, e.Graph) {
+			described = append(described, t.Decode())
 		}
 	}
-	e.Name, i.Element = e.About[0].Subject, e
-	return nil
+	if reading, err := (timestamp.Parser{}).Parse(stamp.Term(), described); err == nil && reading.Interval == e.Time {
+		return
+	}
+	if e.Zoned = stamp.IsLiteral(); e.Zoned {
+		*stamp = term.Make(term.DateTime, e.Time.End.String())
+	}
 }

@@ -148,7 +148,7 @@ func keyOf(e *framing.Element, by string) (least key, err error) {
 				k = integerKey(v.Rat().Num())
 			} else {
 				return "", &diag.Error{
-					Pos: e.Pos, Cause: fmt.Sprintf("%s has the value %s, which is no string, IRI or integer", framing.Show(t.Predicate), framing.Show(t.Object)),
+					Pos: e.Pos, Cause: fmt.Sprintf("%s has the value %s, which is no string, IRI or integer of up to 1,000 digits", framing.Show(t.Predicate), framing.Show(t.Object)),
 					Remedy: "descend by another predicate, by name or by time",
 				}
 			}

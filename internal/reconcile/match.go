@@ -140,20 +140,20 @@ func (r *Report) Fetch(ctx context.Context, wanted func(Difference) bool) error 
 // Triples returns those that only the left element has, and those that only the right has. Blank nodes are told apart
 // only if nothing else differs, and then all the triples with one are given. The elements must have been fetched.
 func (d Difference) Triples() (only [2][]term.Triple) {
-	var all [2][]term.Triple
+	var all [2][]statement
 	for side, item := range d {
 		if item != nil {
 			all[side] = content(item.Element)
 		}
 	}
 	for side := range d {
-		others := map[term.Triple]int{}
-		for _, t := range all[1-side] {
-			others[masked(t)]++
+		others := map[statement]int{}
+		for _, s := range all[1-side] {
+			others[s.masked()]++
 		}
-		for _, t := range all[side] {
-			if others[masked(t)]--; others[masked(t)] < 0 {
-				only[side] = append(only[side], t)
+		for _, s := range all[side] {
+			if others[s.masked()]--; others[s.masked()] < 0 {
+				only[side] = append(only[side], s.triple())
 			}
 		}
 	}
@@ -161,29 +161,27 @@ func (d Difference) Triples() (only [2][]term.Triple) {
 		return only
 	}
 	for side := range d {
-		only[side] = slices.DeleteFunc(all[side], func(t term.Triple) bool { return masked(t) == t })
+		for _, s := range slices.DeleteFunc(all[side], statement.ground) {
+			only[side] = append(only[side], s.triple())
+		}
 	}
 	return only
 }
 
-// content returns the triples that count for an element's version, each once in its graph and once among its annotations.
-func content(e *framing.Element) (triples []term.Triple) {
-	for _, s := range statements(e, nil) {
-		for i, key := range s.terms {
-			if key == ownName {
-				s.terms[i] = e.Name
-			}
-		}
-		triples = append(triples, term.Triple{Subject: s.terms[0], Predicate: s.terms[1], Object: s.terms[2]})
-	}
-	return triples
+// content returns the statements that count for an element's version.
+func content(e *framing.Element) []statement {
+	return substitute(statements(e, nil), map[term.Key]term.Key{ownName: e.Name})
 }
 
-func masked(t term.Triple) term.Triple {
-	for _, node := range []*term.Key{&t.Subject, &t.Object} {
-		if node.Tag() == term.Blank {
-			*node = ownName
+func (s statement) triple() term.Triple {
+	return term.Triple{Subject: s.terms[0], Predicate: s.terms[1], Object: s.terms[2]}
+}
+
+func (s statement) masked() statement {
+	for i, key := range s.terms {
+		if key.Tag() == term.Blank {
+			s.terms[i] = ownName
 		}
 	}
-	return t
+	return s
 }

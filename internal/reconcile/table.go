@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -16,6 +17,7 @@ type Table struct {
 	rows       []*tableRow // by value, and then by time
 	predicates map[term.Key]term.Key
 	of         valueType // of the values so far
+	followed   term.Key
 	size       int64
 }
 
@@ -39,6 +41,9 @@ func NewTable(by string) *Table { return &Table{by: by, predicates: map[term.Key
 func (t *Table) Add(graphs Graphs, check func(size int64) error) error {
 	var added []*tableRow
 	err := graphs(func(g stream.Graph) (err error) {
+		if e := g.Followed(); t.followed == "" && e.Track == 0 {
+			t.followed = term.Key(strings.Clone(string(e.Predicate)))
+		}
 		Items(g, func(item Item) {
 			row, fault := t.rowOf(item)
 			added, err = append(added, row), cmp.Or(err, fault)
@@ -86,7 +91,7 @@ func (t *Table) Answer(c Constraint) (*Answer, error) {
 			return nil, misfit(c.function, c.By, has)
 		}
 		if bound := cmp.Or(c.lo, c.hi); has != 0 && bound != "" && bound.valueType() != has {
-			return nil, mixed(c.By)
+			return nil, &diag.Error{Cause: "the bounds are " + typeNames[bound.valueType()] + "s, but the values are " + typeNames[has] + "s", Remedy: "give type=" + typeNames[has]}
 		}
 	}
 	between := func(from, to func(*tableRow) bool) {
@@ -101,6 +106,7 @@ func (t *Table) Answer(c Constraint) (*Answer, error) {
 		between(func(r *tableRow) bool { return r.At >= c.from }, func(r *tableRow) bool { return r.At >= c.until })
 	}
 	tally := NewTally(c)
+	tally.answer.Followed = t.followed
 	for _, r := range rows {
 		if c.Touches(r.At, r.At) {
 			tally.add(&r.Item, r.value, r.sum)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/stream"
+	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -20,6 +21,8 @@ type Answer struct {
 	items       []Item
 	// Frontier is [timestamp.Max] for a stream that has ended. Nothing from Retained on has been removed.
 	Frontier, Retained timestamp.Instant
+	// Followed is the predicate whose times those are, if that is known.
+	Followed term.Key
 }
 
 type bucket struct {

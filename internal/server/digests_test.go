@@ -103,9 +103,54 @@ func TestLiveStreamsAreComparedUpToTheirCommonFrontier(t *testing.T) {
 	found, _ := r.differences(r.side("a"), r.side("b"), digest.Options{})
 	assert.Equal(t, []string{"only-left g2", "only-left g5"}, found, "what is at the frontier may yet come")
 
+}
+
+func TestComparingNothingIsAnError(t *testing.T) {
+	r := start(t)
+	r.Do("POST /streams/a", elements(1, 2, 3))
 	r.Do("PUT /streams/empty", "{}")
-	_, err := digest.Compare(t.Context(), r.side("a"), r.side("empty"), nil)
-	assert.ErrorContains(t, err, "no time that both have reached")
+	r.Do("PUT /streams/patient", `{"lateness": "1h"}`)
+	r.Do("POST /streams/patient", elements(1, 3))
+	for _, other := range []string{"empty", "patient"} {
+		for _, o := range everyDescent {
+			_, err := digest.Compare(t.Context(), r.side("a"), r.side(other), &o)
+			assert.ErrorContains(t, err, "no element lies in the time that both have reached", other)
+		}
+	}
+}
+
+func TestBoundsFollowTheStreamsTimestampWhicheverIsWrittenFirst(t *testing.T) {
+	r := start(t)
+	const expires = `:expires "2026-02-01T00:00:00Z"^^xsd:dateTime`
+	generated := fmt.Sprintf("prov:generatedAtTime %q^^xsd:dateTime", at(2))
+	for name, stamps := range map[string]string{"first": expires + ";" + generated, "second": generated + ";" + expires, "without": "", "other": generated + ";" + expires} {
+		if name == "other" {
+			r.Do("PUT /streams/other", `{"timestamp": "http://example.org/expires"}`)
+		} else {
+			r.Do("PUT /streams/"+name, `{"timestamp": ["prov:generatedAtTime", "http://example.org/expires"]}`)
+			r.Do("POST /streams/"+name, elements(1))
+		}
+		if stamps != "" {
+			r.Do("POST /streams/"+name, prologue+":h "+stamps+" . :h { :o :v 2 }")
+		}
+		if name != "other" {
+			r.Do("POST /streams/"+name, elements(9))
+		}
+	}
+	r.Do("POST /streams/first", elements(20))
+	found, _ := r.differences(r.side("first"), r.side("without"), digest.Options{})
+	assert.Equal(t, []string{"only-left h", "only-left h"}, found)
+	found, _ = r.differences(r.side("first"), r.side("second"), digest.Options{})
+	assert.Empty(t, found)
+	_, err := digest.Compare(t.Context(), r.side("first"), r.side("other"), nil)
+	assert.ErrorContains(t, err, "no common frontier")
+}
+
+func TestAGraphWithATimeThatIsStampedOnArrivalDrawsAWarning(t *testing.T) {
+	r := start(t)
+	r.Do("PUT /streams/s", `{"timestamp": "arrival"}`)
+	assert.NotContains(t, r.Do("POST /streams/s", prologue+":g { :o :v 1 }"), "read back")
+	assert.Contains(t, r.Do("POST /streams/s", elements(1)), "cannot be read back")
 }
 
 func TestStreamsAreComparedFromTheirCommonRetention(t *testing.T) {
@@ -160,6 +205,7 @@ func TestBadRequestsForDigests(t *testing.T) {
 	for parameters, words := range map[string]string{
 		"by=colour": "no attribute", "func=Week": "no function", "func=Prefix(1)": "are times", "lo=yesterday": "not a time", "by=name&func=Divisor(1)": "are strings",
 		"by=http://example.org/v&func=Divisor(1)&lo=x": "not an integer", "at=" + at(1) + "&lo=" + at(0): "give it alone", "step=1": "no parameter",
+		"has=false": "every element has a time", "by=http://example.org/v&lo=1": "type=integer",
 	} {
 		r.refused(400, words, "GET /streams/s/digests?"+parameters, "")
 	}

@@ -35,6 +35,12 @@ func (s *Service) Digests(ctx context.Context, name string, c reconcile.Constrai
 			answer, err = s.tables.answer(ctx, summary.from, c, s.Budget)
 		}
 	}
+	if reason, ok := errors.AsType[*diag.Error](err); ok {
+		reason.Pos = diag.Pos{} // a place in some post
+	}
+	if err == nil {
+		answer.Followed = summary.from.followed()
+	}
 	return answer, refuseAs(Malformed, err)
 }
 

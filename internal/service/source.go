@@ -30,6 +30,8 @@ type source interface {
 	// times returns one that nothing up to a place has passed, and the frontier after the next entry.
 	times(ctx context.Context, after uint64) (passed, frontier timestamp.Instant, err error)
 	nature() nature
+	// followed returns the predicate of those times, if it has elements.
+	followed() term.Key
 }
 
 // undecided is the cut in the results of a query that has not come to the change yet.
@@ -65,6 +67,8 @@ func (s *Service) source(name string) source {
 type posted struct{ *streamLog }
 
 func (p posted) nature() nature { return nature{kind: p.Latest().Head.Kind} }
+
+func (p posted) followed() term.Key { return intake.Followed(new(p.Latest().Head)) }
 
 func (p posted) next(ctx context.Context, after uint64) (*delivery, error) {
 	e, err := p.Next(ctx, after)
@@ -104,6 +108,8 @@ func rulesOf(settings string) (*intake.Rules, error) {
 }
 
 func (m made) nature() nature { return m.is }
+
+func (made) followed() term.Key { return term.GeneratedAtTime }
 
 func (m made) times(ctx context.Context, after uint64) (passed, frontier timestamp.Instant, err error) {
 	next, err := m.NextLabel(ctx, after)

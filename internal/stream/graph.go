@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
@@ -36,6 +37,29 @@ func (g Graph) Content() *syntax.Element {
 		}
 	}
 	return &content
+}
+
+// Followed returns the element on the first track, whichever timestamp was written first. Failing that, it is the earliest.
+func (g Graph) Followed() *framing.Element {
+	best := &g[0]
+	for i := 1; i < len(g); i++ {
+		if e := &g[i]; e.Track == 0 && best.Track != 0 || (e.Track == 0) == (best.Track == 0) && e.Time.End < best.Time.End {
+			best = e
+		}
+	}
+	return best
+}
+
+// Restamped returns a doubt if an annotation has a timestamp's predicate, as when a graph that has a time is stamped on arrival.
+func (g Graph) Restamped() *diag.Error {
+	e := g.Followed()
+	if !slices.ContainsFunc(e.About[1:], func(t term.Triple) bool { return t.Subject == e.Name && t.Predicate == e.Predicate && t != e.About[0] }) {
+		return nil
+	}
+	return &diag.Error{
+		Cause:  "a graph has a " + framing.Show(e.Predicate) + " of its own beside the one that it is given, so it cannot be read back once it is written out",
+		Remedy: "time it by its own, and not by arrival",
+	}
 }
 
 // Split returns the i-th element and the others as two graphs, neither of which states the other's timestamps.

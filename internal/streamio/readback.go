@@ -32,6 +32,7 @@ type readBack struct {
 	reused term.Key
 	// reusedEmpty is set if N-Quads has had to leave out the empty graph of one of two such neighbours.
 	reusedEmpty bool
+	restamped   *diag.Error
 }
 
 func (o *Output) note(g stream.Graph, content *syntax.Element) {
@@ -47,6 +48,9 @@ func (o *Output) note(g stream.Graph, content *syntax.Element) {
 	if o.syntax == NQuads && len(content.Graph) == 0 { // which leaves no trace of the graph
 		o.unclear = o.unclear || len(g) > 1 || g[0].Predicate != o.leads[0] || !o.sawAny && g[0].Predicate != term.GeneratedAtTime
 		o.annotatedEmpty = o.annotatedEmpty || !o.sawGraph && len(content.About) > 1
+	}
+	if o.restamped == nil {
+		o.restamped = g.Restamped()
 	}
 	ambiguous := !o.sawAny && len(g) > 1 && !slices.ContainsFunc(g, func(e framing.Element) bool { return e.Predicate == term.GeneratedAtTime })
 	o.unclear = o.unclear || ambiguous || hasOtherTime(g, content)
@@ -137,6 +141,9 @@ func (o *Output) Doubts() []*diag.Error {
 			Cause:  "the output gives the name " + framing.Show(o.reused) + " to different graphs",
 			Remedy: "rsp validate finds all such names, and rsp run takes each graph as an element",
 		})
+	}
+	if o.restamped != nil {
+		doubts = append(doubts, o.restamped)
 	}
 	if o.reusedEmpty {
 		doubts = append(doubts, &diag.Error{
