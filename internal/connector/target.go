@@ -114,7 +114,7 @@ func (t *target) takeParameters(text string, r role) error {
 		value, err := url.PathUnescape(value)
 		switch words := strings.Split(choices[name], "|"); {
 		case fields[name] == nil:
-			return refusal("a "+[...]string{"source", "sink"}[r]+" of this kind has no parameter "+diag.Quote(name), "use one of: "+strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+			return refusal("here this URL has no parameter "+diag.Quote(name), "use one of: "+strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
 		case err != nil || value == "":
 			return refusal("the parameter "+name+" has no proper value", "write "+name+"=VALUE, percent-encoded")
 		case choices[name] != "" && !slices.Contains(words, value):
