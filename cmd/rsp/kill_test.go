@@ -67,6 +67,8 @@ type siege struct {
 	t    *testing.T
 	url  atomic.Value
 	over atomic.Bool
+	// served counts the subscribers that have had a result.
+	served atomic.Int64
 	sync.WaitGroup
 }
 
@@ -110,7 +112,9 @@ func (s *siege) subscribe(query string, lines *[]string) {
 			if err != nil {
 				break
 			}
-			*lines = append(*lines, strings.TrimSpace(line))
+			if *lines = append(*lines, strings.TrimSpace(line)); len(*lines) == 1 {
+				s.served.Add(1)
+			}
 		}
 		_ = response.Body.Close()
 	}
@@ -151,6 +155,9 @@ func TestKilledAtRandom(t *testing.T) {
 
 	random := rand.New(rand.NewPCG(1, uint64(*kills)))
 	for n := range *kills {
+		if n == *kills/2 { // On a slow machine no life so far may have been long enough for every query.
+			assert.Eventually(t, func() bool { return s.served.Load() == int64(len(survivors)) }, 2*time.Minute, 10*time.Millisecond)
+		}
 		if n%5 == 4 { // while it starts, or recovers
 			var url <-chan string
 			server.Stop(os.Kill)
