@@ -160,8 +160,8 @@ func (d *diff) open(ctx context.Context, args []string, side int) (reconcile.Sid
 		return nil, flagError("timestamp", "arrival", callError("no two readings of a file arrive at the same time", "name a predicate that times its elements"))
 	}
 	in.Framing.AllPredicates = true // as on a server
-	if side == 1 && (in.file.live() || path == standardInput) && os.SameFile(d.inputs[0].file.info, in.file.info) {
-		return nil, callError(in.Document.File+" can be read only once, but is named twice", "give each input its own pipe")
+	if err := in.refuseSharing(d.inputs[:side]); err != nil {
+		return nil, err
 	}
 	d.inputs[side] = in
 	if d.triples || d.missing != "" && side == 0 { // which read it again

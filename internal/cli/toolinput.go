@@ -66,12 +66,20 @@ func (f *toolFlags) inputs(c *cobra.Command, paths []string, warn warner) ([]*to
 		if err != nil {
 			return nil, err
 		}
-		if (in.file.live() || path == standardInput) && slices.ContainsFunc(inputs, func(other *toolInput) bool { return os.SameFile(other.file.info, in.file.info) }) {
-			return nil, callError(in.Document.File+" can be read only once, but is named twice", "give each input its own pipe")
+		if err := in.refuseSharing(inputs); err != nil {
+			return nil, err
 		}
 		in.Document.Warn, inputs = warn, append(inputs, in)
 	}
 	return inputs, nil
+}
+
+// refuseSharing returns an error if the input can be read only once, and another is the same.
+func (in *toolInput) refuseSharing(others []*toolInput) error {
+	if (in.file.live() || in.file.path == standardInput) && slices.ContainsFunc(others, func(other *toolInput) bool { return os.SameFile(other.file.info, in.file.info) }) {
+		return callError(in.Document.File+" can be read only once, but is named twice", "give each input its own pipe")
+	}
+	return nil
 }
 
 // fileSelector names an input by its path, or by the last part of that.

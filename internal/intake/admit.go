@@ -76,7 +76,7 @@ func (a admission) admit(elements []framing.Element, noun string) *diag.Error {
 			}
 		}
 	}
-	a.state.Latest = max(a.state.Latest, stream.Graph(elements).Followed().Time.End)
+	a.state.Latest = max(a.state.Latest, stream.Graph(elements).At())
 	for i := range elements {
 		e := &elements[i]
 		if e.Track < 0 {

@@ -51,6 +51,9 @@ type Report struct {
 	sides [2]Side
 }
 
+// bounded reports whether only some of the times were compared.
+func (r *Report) bounded() bool { return r.From != timestamp.Min || r.Through != timestamp.Max }
+
 // A bucket is opened while it has more elements than these: on either side, or on the one side that has any.
 const (
 	large         = 32
@@ -104,7 +107,7 @@ func (d *descent) begin(ctx context.Context, c Constraint) (*visit, error) {
 	if err := d.ask(ctx, []*visit{root}); err != nil {
 		return nil, err
 	}
-	if err := d.survey(root); err != nil || d.From == timestamp.Min && d.Through == timestamp.Max {
+	if err := d.survey(root); err != nil || !d.bounded() {
 		return root, err
 	}
 	d.trace(root, 0)
@@ -179,7 +182,7 @@ func (d *descent) survey(root *visit) error {
 	if d.From = max(a[0].Retained, a[1].Retained); a[0].Frontier != timestamp.Max && a[1].Frontier != timestamp.Max {
 		d.frontiers, d.Through = [2]timestamp.Instant{a[0].Frontier, a[1].Frontier}, min(a[0].Frontier, a[1].Frontier)
 	}
-	if left, right := a[0].Followed, a[1].Followed; (d.From != timestamp.Min || d.Through != timestamp.Max) && left != right && left != "" && right != "" {
+	if left, right := a[0].Followed, a[1].Followed; d.bounded() && left != right && left != "" && right != "" {
 		return &diag.Error{
 			Cause:  "one stream is timed by " + framing.Show(left) + " and the other by " + framing.Show(right) + ", so they have no common frontier or retention",
 			Remedy: "compare all that they hold with --all, or give a file the server's --timestamp",

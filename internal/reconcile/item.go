@@ -40,9 +40,6 @@ type Item struct {
 	Element *framing.Element
 }
 
-// At returns where a graph lies in its stream.
-func At(g stream.Graph) timestamp.Instant { return g.Followed().Time.End }
-
 // Items passes on those of a graph, each with its element. None has the others' timestamps among its annotations.
 func Items(g stream.Graph, each func(Item)) {
 	for i := range g {
@@ -51,7 +48,7 @@ func Items(g stream.Graph, each func(Item)) {
 			alone, _ := g.Split(i)
 			e = &alone[0]
 		}
-		item := Item{Identity: Identity{e.Name, e.Predicate, e.Time}, At: At(g), Unit: e.Unit, Element: e}
+		item := Item{Identity: Identity{e.Name, e.Predicate, e.Time}, At: g.At(), Unit: e.Unit, Element: e}
 		if e.Name.Tag() == term.Blank {
 			item.Name = ""
 		}

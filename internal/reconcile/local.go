@@ -47,7 +47,7 @@ func (l *Local) Ask(ctx context.Context, c Constraint) (*Answer, int64, error) {
 func (l *Local) Fetch(ctx context.Context, instants []timestamp.Instant, each func(Item)) (Cost, error) {
 	c := Constraint{instants: instants}
 	return Cost{}, l.Graphs(func(g stream.Graph) error {
-		if c.Touches(At(g), At(g)) {
+		if c.Touches(g.At(), g.At()) {
 			Items(g, each)
 		}
 		return ctx.Err()

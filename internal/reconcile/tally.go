@@ -50,7 +50,7 @@ func NewTally(c Constraint) *Tally { return &Tally{Constraint: c, sums: map[key]
 
 // AddGraph adds the elements of a graph, if the constraint, which must be by time, is about them.
 func (t *Tally) AddGraph(g stream.Graph) {
-	if t.Touches(At(g), At(g)) && t.err == nil {
+	if t.Touches(g.At(), g.At()) && t.err == nil {
 		Items(g, func(item Item) { t.add(&item, "", item.Sum()) })
 	}
 }

@@ -102,7 +102,6 @@ func TestLiveStreamsAreComparedUpToTheirCommonFrontier(t *testing.T) {
 	r.Do("POST /streams/b/heartbeat?time="+at(6), "")
 	found, _ := r.differences(r.side("a"), r.side("b"), digest.Options{})
 	assert.Equal(t, []string{"only-left g2", "only-left g5"}, found, "what is at the frontier may yet come")
-
 }
 
 func TestComparingNothingIsAnError(t *testing.T) {

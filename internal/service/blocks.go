@@ -106,8 +106,9 @@ func (m *summary) take(d *delivery) error {
 	m.open.Through, stretch.Through, m.weight = d.seq, d.seq, m.weight+entryWeight
 	for _, b := range d.batches {
 		for _, g := range b.Graphs {
-			m.open.Cells = append(m.open.Cells, reconcile.CellOf(g))
-			stretch.First, stretch.Last = min(stretch.First, reconcile.At(g)), max(stretch.Last, reconcile.At(g))
+			cell := reconcile.CellOf(g)
+			m.open.Cells = append(m.open.Cells, cell)
+			stretch.First, stretch.Last = min(stretch.First, cell.First), max(stretch.Last, cell.Last)
 		}
 		m.weight += len(b.Graphs)
 	}

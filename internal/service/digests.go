@@ -83,7 +83,7 @@ func (m *summary) answer(ctx context.Context, c reconcile.Constraint) (*reconcil
 				continue
 			}
 			err := graphsOf(ctx, m.from, max(stretch.After, floor), stretch.Through)(func(g streams.Graph) error {
-				if overlaps(divided, reconcile.At(g), reconcile.At(g)) {
+				if overlaps(divided, g.At(), g.At()) {
 					tally.AddGraph(g)
 				}
 				return tally.Err()

@@ -41,7 +41,7 @@ func (s *Service) Export(ctx context.Context, name string) (*Export, error) {
 func (e *Export) Graphs(ctx context.Context, yield func(streams.Graph) error) error {
 	return inOrder(ctx, e, yield, func(b *stored.Batch, add func(timestamp.Instant, streams.Graph)) {
 		for _, g := range b.Graphs {
-			add(streams.Graph(g).Followed().Time.End, g)
+			add(streams.Graph(g).At(), g)
 		}
 	})
 }

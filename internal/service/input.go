@@ -10,6 +10,7 @@ import (
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/stored"
+	streams "github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/timestamp"
 )
@@ -110,14 +111,12 @@ func (in *input) takeBatch(b *stored.Batch) error {
 }
 
 // timed returns a graph's element on a track, or nil.
-func timed(g []framing.Element, track framing.Track, rules *intake.Rules) (*framing.Element, error) {
+func timed(g streams.Graph, track framing.Track, rules *intake.Rules) (*framing.Element, error) {
 	if len(track) > 0 {
 		return rules.Retime(g, track[0])
 	}
-	for i := range g {
-		if g[i].Track == 0 {
-			return &g[i], nil
-		}
+	if e := g.Followed(); e.Track == 0 {
+		return e, nil
 	}
 	return nil, nil
 }

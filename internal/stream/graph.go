@@ -12,6 +12,7 @@ import (
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
+	"github.com/rdfstream/rsp/timestamp"
 )
 
 // A Graph is the elements that one graph makes, one for each of its timestamp
@@ -49,6 +50,9 @@ func (g Graph) Followed() *framing.Element {
 	}
 	return best
 }
+
+// At returns where the graph lies in its stream.
+func (g Graph) At() timestamp.Instant { return g.Followed().Time.End }
 
 // Restamped returns a doubt if an annotation has a timestamp's predicate, as when a graph that has a time is stamped on arrival.
 func (g Graph) Restamped() *diag.Error {
