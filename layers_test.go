@@ -26,7 +26,7 @@ var layers = []string{
 	"internal/plan internal/aggregate internal/expr internal/sparql",
 	"bgp dataset window rdfstream squal digest",
 	"internal/reconcile",
-	"internal/box internal/slide internal/store internal/order internal/stream internal/framing",
+	"internal/box internal/slide internal/store internal/order internal/partition internal/stream internal/framing",
 	"internal/syntax",
 	"timestamp partialorder rdf internal/row internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/spill internal/wire internal/testenv",
 }

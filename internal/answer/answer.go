@@ -26,6 +26,8 @@ type Answerer struct {
 	Observed *incremental.Observations
 	// Settle makes the operators let go of the terms that have left the sources, as an evaluation would. It changes no answer.
 	Settle func()
+	// Inlets is set in the last stage of a division, and takes what the parts give by [Answerer.Share].
+	Inlets *incremental.Inlets
 
 	query    plan.Query
 	dict     *store.Dict
@@ -34,6 +36,7 @@ type Answerer struct {
 	shapes   []*shape // of the template
 	minted   int      // by the template
 	previous memory   // nil for RSTREAM
+	part     *incremental.Part
 
 	// Each evaluation calls just one of these: the whole answer in order, or its change.
 	rows    func() *store.Rows
@@ -56,6 +59,9 @@ type Options struct {
 	Unsaved bool
 	// Profile, if set, measures the operators.
 	Profile *incremental.Profile
+	// Division, if set, is the query's, and Role says which stage of it this is. It rules out Snapshot.
+	Division *plan.Division
+	Role     incremental.Role
 }
 
 // New compiles a query.
@@ -64,6 +70,9 @@ func New(q plan.Query, dict *store.Dict, options Options) (*Answerer, error) {
 		return nil, err
 	}
 	a := &Answerer{Reads: q.Reads(q.Body), query: q, dict: dict, context: &expr.Context{Dict: dict, Scope: options.Scope}}
+	if options.Division != nil && options.Role.Part != incremental.Last {
+		return a, a.compilePart(options)
+	}
 	differences := q.Operator != sparql.RStream
 	ordered := q.Form == sparql.Select && len(plan.ModifiersOf(q.Body).Keys) > 0
 	byChange := q.Form == sparql.Ask || differences && !ordered && q.Form != sparql.Describe
@@ -89,9 +98,14 @@ func (a *Answerer) compile(options Options, byChange bool) error {
 	if options.Snapshot {
 		return a.compileSnapshot()
 	}
-	shared := incremental.Options{Windows: options.Windows, Profile: options.Profile}
+	if options.Division == nil {
+		a.Plan = plan.Build(a.query)
+	} else {
+		a.Plan, a.Inlets = options.Division.Last, incremental.NewInlets(options.Division)
+	}
+	shared := incremental.Options{Windows: options.Windows, Profile: options.Profile, Role: options.Role, Inlets: a.Inlets}
 	var source func(int) store.Feed
-	if a.Plan = plan.Build(a.query); byChange {
+	if byChange {
 		e, err := incremental.NewChanges(a.query, a.Plan, a.context, shared)
 		if err != nil {
 			return err
@@ -104,13 +118,25 @@ func (a *Answerer) compile(options Options, byChange bool) error {
 		}
 		source, a.rows, a.Observed, a.Settle = e.Source, e.Evaluate, &e.Observations, e.Settle
 	}
+	a.connect(source, options.Follows)
+	return nil
+}
+
+func (a *Answerer) compilePart(options Options) (err error) {
+	shared := incremental.Options{Windows: options.Windows, Profile: options.Profile, Role: options.Role}
+	a.part, err = incremental.NewPart(a.query, options.Division, a.context, shared)
+	a.Observed, a.Settle = &a.part.Observations, a.part.Settle
+	a.connect(a.part.Source, options.Follows)
+	return err
+}
+
+func (a *Answerer) connect(source func(int) store.Feed, follows bool) {
 	a.sources = make([]store.Tee, len(a.Reads))
 	for i := range a.sources {
-		if i == 0 || !options.Follows {
+		if i == 0 || !follows {
 			a.sources[i] = store.Tee{source(i)}
 		}
 	}
-	return nil
 }
 
 func (a *Answerer) compileSnapshot() error {
@@ -139,8 +165,20 @@ func (a *Answerer) Source(source int) store.Tee { return a.sources[source] }
 // CONSTRUCT or DESCRIBE, or for ASK at most one row with a boolean. They are
 // valid until a source changes or the dictionary is swept.
 func (a *Answerer) Evaluate(now timestamp.Instant) *store.Rows {
-	a.context.Now = xsd.Parse(term.Make(term.DateTime, now.String()))
+	a.setNow(now)
 	return a.emit()
+}
+
+// Share takes the place of [Answerer.Evaluate] in a part of a division. See [incremental.Part.Evaluate].
+func (a *Answerer) Share(now timestamp.Instant) (change []byte, size int64) {
+	if a.part.Timed {
+		a.setNow(now)
+	}
+	return a.part.Evaluate()
+}
+
+func (a *Answerer) setNow(now timestamp.Instant) {
+	a.context.Now = xsd.Parse(term.Make(term.DateTime, now.String()))
 }
 
 // sign is the sign of the changes that the query emits.

@@ -28,6 +28,9 @@ func (a *Answerer) State(c *wire.Codec) {
 	if c.Reading() && c.Require(true) && len(previous) > 0 {
 		a.previous.resume(previous)
 	}
+	if a.Inlets != nil {
+		a.Inlets.State(c)
+	}
 }
 
 // A memory has the answer that ISTREAM or DSTREAM will compare the next one with.

@@ -207,6 +207,7 @@ func (a *aggregate) tick(now timestamp.Instant, fixed bool) error {
 	}
 	for a.ringing() {
 		w := a.alarms.Pop()
+		a.groups.Due(w.group, w.alarm, 0)
 		if w.fold != nil && (!a.byValue() || !a.order.Timed() || w.alarm < a.axis.instant(w.end)) {
 			err := a.emit(w, false)
 			if a.setAlarm(w); err != nil {

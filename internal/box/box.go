@@ -107,6 +107,9 @@ type Box struct {
 	// Malformed, if set, is told of a row that the box cannot use, and returns nil to skip it.
 	Malformed func(r row.Row, reason *diag.Error) error
 
+	// Turn is set before the first row if the box sees one partition of a stream. What time makes due is noted in it before it is emitted.
+	Turn *Turn
+
 	// Held counts the rows, windows and groups that the box holds, and MostHeld is its peak.
 	Held, MostHeld int64
 	// Discarded counts the rows that broke the order or came after the timeout of one of their windows.

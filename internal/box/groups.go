@@ -19,6 +19,7 @@ type Group[T any] struct {
 	// Rank orders groups by their first appearance.
 	Rank int64
 
+	first  origin // of the row that gave it its rank
 	values []xsd.Value
 	// key lies in room if it fits, so that comparing it fetches nothing but the group.
 	room [48]byte
@@ -62,7 +63,7 @@ func (gs *Groups[T]) Of(r *row.Row) (*Group[T], error) {
 	switch {
 	case g == nil:
 		gs.ranks++
-		g = &Group[T]{Rank: gs.ranks, values: gs.key.Values(r)}
+		g = &Group[T]{Rank: gs.ranks, first: originOf(r), values: gs.key.Values(r)}
 		g.key = append(g.room[:0], key...)
 		gs.all.add(g)
 	case g.after != nil:

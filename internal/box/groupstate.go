@@ -56,6 +56,9 @@ func (gs *Groups[T]) identity(c *wire.Codec, g *Group[T]) {
 	for i := range g.values {
 		wire.Exact(c, &g.values[i])
 	}
+	if gs.box.Turn != nil {
+		g.first.state(c)
+	}
 	if c.Reading() {
 		key, _ := gs.key.Bytes(new(gs.Row(g, row.Stamp{})))
 		g.key = append(g.room[:0], key...)

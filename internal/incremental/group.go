@@ -34,32 +34,45 @@ type grouping struct {
 type group struct {
 	accumulators []aggregate.Accumulator
 	results      []store.ID // as emitted, and held
+	partials     [][]byte   // in the last stage: what each part has sent of each aggregate
 	emitted      bool
 	dirty        bool
 }
 
 func (c *circuit) group(n *plan.Group, columns []string, out sink) {
+	g := c.newGrouping(n)
+	g.emitTo(n, columns, out)
+	c.build(n.In, n.Reads(), g.add)
+	c.onFlush(g.flush)
+}
+
+func (c *circuit) newGrouping(n *plan.Group) *grouping {
 	g := &grouping{dict: c.dict, keys: len(n.Keys), index: store.NewIndex(len(n.Keys), len(n.Keys)), seen: c.observeGroup(n), settling: &c.settling}
-	in, yields := n.Keys, slices.Clone(n.Keys)
+	in := n.Reads()
 	for _, a := range n.Aggregates {
 		if a.Distinct || !slices.Contains([]string{"COUNT", "SUM", "AVG", "VARIANCE", "STDDEV"}, a.Name) {
 			g.keeping++
 		}
 		column := -1
 		if arg, ok := a.Arg.(*sparql.Variable); ok {
-			in = plan.With(in, arg.Name)
 			column = slices.Index(in, arg.Name)
 		}
-		g.args, g.starts, yields = append(g.args, column), append(g.starts, aggregate.New(a, c.dict)), append(yields, a.Var)
+		g.args, g.starts = append(g.args, column), append(g.starts, aggregate.New(a, c.dict))
+	}
+	c.stores(g.index.Len)
+	c.dict.Meter.Track(g.bytes)
+	return g
+}
+
+func (g *grouping) emitTo(n *plan.Group, columns []string, out sink) {
+	yields := slices.Clone(n.Keys)
+	for _, a := range n.Aggregates {
+		yields = append(yields, a.Var)
 	}
 	g.row, g.out = make([]store.ID, len(yields)), rearranged(yields, columns, out)
 	if g.keys == 0 {
 		g.touch(nil, 1) // the one group exists even with no rows
 	}
-	c.build(n.In, in, g.add)
-	c.stores(g.index.Len)
-	c.dict.Meter.Track(g.bytes)
-	c.onFlush(g.flush)
 }
 
 func (g *grouping) bytes() int64 {

@@ -38,6 +38,9 @@ type circuit struct {
 	err      error    // the first met in building
 	settling bool     // the flush is not an evaluation
 
+	role   Role
+	inlets *Inlets
+
 	profile  *Profile
 	building *Measure // of the operator being built, if there is a profile
 	gauges   []func()
@@ -57,6 +60,9 @@ type Options struct {
 	// Windows, if set, are shared with other circuits.
 	Windows *Windows
 	Profile *Profile
+	// Role is for the plans of a [plan.Division], and Inlets must be set for the last.
+	Role   Role
+	Inlets *Inlets
 }
 
 // Windows are the operators that read the windows of queries, when those get
@@ -75,7 +81,7 @@ func newCircuit(q plan.Query, context *expr.Context, options Options) *circuit {
 		w.routers = append(w.routers, newRouter())
 	}
 	sources := append([]*router{newRouter()}, w.routers...)
-	c := &circuit{query: q, dict: context.Dict, context: context, sources: sources, windows: w, profile: options.Profile}
+	c := &circuit{query: q, dict: context.Dict, context: context, sources: sources, windows: w, profile: options.Profile, role: options.Role, inlets: options.Inlets}
 	c.dict.Meter.Track(func() int64 { return store.SliceBytes(c.releases) })
 	return c
 }
@@ -144,25 +150,46 @@ func (a *Answers) Evaluate() *store.Rows {
 // Changes gives how the answer differs from the previous evaluation's.
 type Changes struct {
 	*circuit
-	pending, taken *store.Bag
-	settled        []store.ID // the terms of pending when it was last settled, which are held
+	change *change
 }
 
 // NewChanges builds the operators of a plan.
 func NewChanges(q plan.Query, root *plan.Top, context *expr.Context, options Options) (*Changes, error) {
-	c := &Changes{circuit: newCircuit(q, context, options), pending: store.NewBag(len(root.Vars)), taken: store.NewBag(len(root.Vars))}
-	c.dict.Meter.TrackBags(c.pending, c.taken)
+	c := newCircuit(q, context, options)
 	var node plan.Node = root
 	if root.Offset == 0 && root.Limit < 0 && !root.Distinct {
 		node = root.In // a change has no order
 	}
-	c.build(node, root.Vars, func(row []store.ID, weight int64) { c.pending.Add(row, weight) })
-	return c, c.start()
+	return &Changes{c, c.change(node, root.Vars)}, c.start()
 }
 
 // Evaluate returns the change, whose terms are valid until the dictionary is swept.
 func (c *Changes) Evaluate() *store.Bag {
 	c.flush()
+	return c.change.take()
+}
+
+// Settle keeps the terms of the rows that the next change will take away.
+func (c *Changes) Settle() {
+	c.circuit.Settle()
+	c.change.settle()
+}
+
+// A change sums up what a node emits between two evaluations.
+type change struct {
+	dict           *store.Dict
+	pending, taken *store.Bag
+	settled        []store.ID // the terms of pending when it was last settled, which are held
+}
+
+func (c *circuit) change(node plan.Node, columns []string) *change {
+	ch := &change{dict: c.dict, pending: store.NewBag(len(columns)), taken: store.NewBag(len(columns))}
+	c.dict.Meter.TrackBags(ch.pending, ch.taken)
+	c.build(node, columns, func(row []store.ID, weight int64) { ch.pending.Add(row, weight) })
+	return ch
+}
+
+func (c *change) take() *store.Bag {
 	c.dict.HoldAll(c.settled, -1)
 	c.settled = nil
 	c.taken.Clear()
@@ -170,9 +197,7 @@ func (c *Changes) Evaluate() *store.Bag {
 	return c.taken
 }
 
-// Settle keeps the terms of the rows that the next change will take away.
-func (c *Changes) Settle() {
-	c.circuit.Settle()
+func (c *change) settle() {
 	c.dict.HoldAll(c.settled, -1)
 	c.settled = c.settled[:0]
 	for row, weight := range c.pending.All() {
@@ -218,6 +243,12 @@ func (c *circuit) build(node plan.Node, columns []string, out sink) {
 		c.top(n, columns, out)
 	case *plan.Recompute:
 		c.recompute(n, columns, out)
+	case *plan.Own:
+		c.own(n, columns, out)
+	case *plan.Gathered:
+		c.gathered(n, columns, out)
+	case *plan.Merged:
+		c.merged(n, columns, out)
 	default:
 		panic(fmt.Sprintf("incremental: no operator for %T", node))
 	}

@@ -26,9 +26,8 @@ type top struct {
 
 func (c *circuit) top(n *plan.Top, columns []string, out sink) *top {
 	t := &top{node: n, dict: c.dict, answer: store.Rows{Width: len(n.Vars)}}
-	in := n.Vars
+	in := n.Reads()
 	for _, key := range n.Keys {
-		in = plan.With(in, key.Var)
 		t.keys = append(t.keys, slices.Index(in, key.Var))
 	}
 	t.pending, t.rows, t.ranking.compare = store.NewBag(len(in)), store.NewBag(len(in)), t.compare

@@ -46,6 +46,9 @@ func (n *Network) catch(err *error) {
 func (n *Network) ownBytes() int64 {
 	const perName = 32
 	bytes := store.SliceBytes(n.static.removals) + perName*int64(len(n.static.names))
+	if n.gatherer != nil {
+		bytes += n.gatherer.bytes
+	}
 	for _, in := range n.Inputs {
 		for _, s := range in.sequences {
 			bytes += s.Bytes()

@@ -83,7 +83,9 @@ func (n *Network) state(c *wire.Codec) {
 	all(c, n.Inputs, (*Input).state)
 	all(c, n.Statements, (*Statement).state)
 	all(c, n.stages, (*stage).state)
-	all(c, n.heartbeats, (*heartbeat).state)
+	if all(c, n.heartbeats, (*heartbeat).state); n.division != nil {
+		n.roleState(c)
+	}
 }
 
 func (in *Input) state(c *wire.Codec) {

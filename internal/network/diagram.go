@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/sparql"
 )
 
@@ -103,7 +102,7 @@ func (n *Network) Diagram() *Diagram {
 	link := func(from int, stream string, to int, label string) {
 		d.Edges, streams = append(d.Edges, DiagramEdge{From: from, To: to, Label: label}), append(streams, stream)
 	}
-	for _, in := range n.Inputs {
+	for _, in := range n.inputs() {
 		named[in.Stream] = add("input", n.Prefixes.IRI(in.Stream), in.Pos, nil)
 	}
 	for _, s := range n.Statements {
@@ -146,14 +145,8 @@ func (n *Network) Diagram() *Diagram {
 // reads returns the streams that a stage reads by name.
 func (st *stage) reads() []string {
 	var streams []string
-	for _, stream := range pipeline.Reads(st.written) {
+	for _, stream := range streamsOf(st.written) {
 		streams = append(streams, stream.Name)
-	}
-	switch written := st.written.(type) {
-	case *sparql.From:
-		streams = append(streams, written.Stream.Name)
-	case *sparql.Match:
-		streams = append(streams, written.Query.Windows[0].Stream)
 	}
 	return streams
 }

@@ -109,7 +109,13 @@ func (s *Statement) explain() string {
 		}
 		fmt.Fprintf(&b, "%s on %s%s: %s\n", printer.Source(i+1), s.network.Prefixes.IRI(w.Stream), by, s.cohort.windows[i].Spec())
 	}
-	return b.String() + printer.Tree(s.answerer.Plan)
+	if s.network.sender == nil {
+		return b.String() + printer.Tree(s.answerer.Plan)
+	}
+	for _, cut := range s.network.division.queries[s.Query.Query].Cuts {
+		fmt.Fprintf(&b, "to the last stage, which %s:\n%s", merges[cut.Kind], printer.Tree(cut.Node))
+	}
+	return b.String()
 }
 
 func (s *Statement) printer() *plan.Printer {

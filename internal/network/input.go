@@ -54,6 +54,7 @@ type Input struct {
 	matched   int          // their track
 	logs      []*slide.Log
 	sequences []*order.Sequence
+	part      *partInput // nil unless the network is a part
 }
 
 func (n *Network) input(stream sparql.StreamName, records bool) (*Input, error) {
@@ -118,7 +119,11 @@ func (in *Input) release(e *framing.Element) {
 	if e.AboutInGraph {
 		content.About = nil // a second copy would look like a triple that two elements carry
 	}
-	in.logs[e.Track].Append(e.Time.End, &content)
+	if e.Pos == elsewhere {
+		in.logs[e.Track].StandIn(e.Time.End)
+	} else {
+		in.logs[e.Track].Append(e.Time.End, &content)
+	}
 	if in.network.first = min(in.network.first, e.Time.End); e.Track == in.matched {
 		for _, s := range in.matches {
 			s.places.Push(e.Pos)
@@ -132,7 +137,11 @@ func (in *Input) Push(e *framing.Element) (err error) {
 	if in.network.err != nil {
 		return in.network.err
 	}
-	in.network.dict.Meter.Tick()
+	if in.network.dict.Meter.Tick(); in.part != nil {
+		if e, err = in.part.element(e); err != nil {
+			return err
+		}
+	}
 	reason := in.tooFar("element", e.Time.End, e.Unit, e.Pos)
 	if reason == nil {
 		reason = in.sequence(e.Track).Push(e)
@@ -149,7 +158,7 @@ func (in *Input) Push(e *framing.Element) (err error) {
 
 // tooFar returns why a time is refused, if it is past the ceiling.
 func (in *Input) tooFar(what string, t timestamp.Instant, unit time.Duration, pos diag.Pos) *diag.Error {
-	if in.Ceiling == 0 || t <= in.Ceiling {
+	if in.Ceiling == 0 || t <= in.Ceiling || in.part != nil { // all parts must take what the stream has
 		return nil
 	}
 	return &diag.Error{
@@ -226,13 +235,19 @@ func (in *Input) advance(to func(track int) timestamp.Instant) (err error) {
 	if in.network.err != nil {
 		return in.network.err
 	}
+	moved := false
 	for track := range in.units {
-		in.sequence(track).Advance(to(track))
+		s, t := in.sequence(track), to(track)
+		moved = moved || t > s.Frontier()
+		s.Advance(t)
 		if err := in.update(track); err != nil {
 			return err
 		}
 	}
-	return in.network.run()
+	if err := in.network.run(); err != nil || in.part == nil || !moved {
+		return err
+	}
+	return in.network.endRound(in)
 }
 
 // Matched reports whether a pipeline reads the input with MATCH.

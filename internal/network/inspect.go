@@ -22,6 +22,9 @@ type Wait struct {
 
 // Waits returns them in the order of the text.
 func (n *Network) Waits() []Wait {
+	if n.gatherer != nil {
+		return nil // it waits for parts, and they for inputs
+	}
 	var waits []Wait
 	for _, s := range n.Statements[:len(n.program.Statements)] {
 		if s.cohort.schedule != nil {
@@ -161,10 +164,13 @@ type WindowState struct {
 	Oldest, Newest timestamp.Instant
 }
 
-// Windows returns those of all queries, in the order of the text.
+// Windows returns those of all queries, in the order of the text. The last stage of a division has none on inputs.
 func (n *Network) Windows() []WindowState {
 	var states []WindowState
 	for _, s := range n.Statements[:len(n.program.Statements)] {
+		if n.leavesToParts(s.Query.Query) {
+			continue
+		}
 		for i, declared := range s.Windows {
 			w := s.cohort.windows[i]
 			states = append(states, WindowState{
@@ -198,7 +204,7 @@ func (n *Network) EachWindowed(each func(Windowed)) {
 	for _, s := range n.Statements[:len(n.program.Statements)] {
 		for i, declared := range s.Windows {
 			from := s.cohort.sources[i][0]
-			if from.input == nil || from.input.Stream != declared.Stream {
+			if from.input == nil || from.input.Stream != declared.Stream || n.gatherer != nil {
 				continue
 			}
 			if w := (Windowed{writtenName(declared), from.input, from.track, s.cohort.windows[i].Shown()}); !seen[w] {

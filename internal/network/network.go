@@ -41,6 +41,8 @@ type Options struct {
 	Stepped func(stream string) bool
 	// Unsaved promises that [Network.Save] will not be called, which spares ISTREAM and DSTREAM a copy of their answer.
 	Unsaved bool
+	// Role, if set, makes the network one stage of a program for which [Divide] has found a division.
+	Role *Role
 }
 
 // A Result is what one evaluation emitted. It is valid only during the call that passes it, but its terms may be kept.
@@ -66,6 +68,10 @@ type Network struct {
 	Prefixes write.Prefixes
 	// Busy, if set, is called between the evaluations that one step of time makes due, which may be millions. Its error stops them.
 	Busy func() error
+	// Share is given what a part has for the last stage, and may keep it. Its error ends the run.
+	Share func(data []byte) error
+	// Malformed takes the place of [Input.Malformed] in the last stage. If it is nil, such rows are skipped.
+	Malformed func(stream string, reason *diag.Error) error
 
 	program *sparql.Program
 	options Options
@@ -84,12 +90,23 @@ type Network struct {
 	watched    []meeting         // where positions may turn out to meet real times
 	mixed      []*diag.Error     // the warnings of those where they have
 	first      timestamp.Instant // the earliest event time so far
+
+	// With a role, division is set, and one of the others.
+	division *division
+	sender   *sender
+	gatherer *gatherer
 }
 
 // New compiles a program. Its errors are mistakes in the program.
 func New(program *sparql.Program, options Options) (_ *Network, err error) {
 	n := &Network{program: program, options: options, dict: store.NewDict(), Prefixes: write.NewPrefixes(term.WithWellKnown(program.Prefixes))}
 	defer n.catch(&err)
+	if options.Role != nil {
+		if err := n.takeRole(); err != nil {
+			return nil, err
+		}
+		program = n.program
+	}
 	if n.meter(); options.Clock != nil {
 		n.profile = incremental.NewProfile(options.Clock)
 	}
@@ -108,7 +125,15 @@ func New(program *sparql.Program, options Options) (_ *Network, err error) {
 	for _, line := range program.Pipelines {
 		n.addPipeline(line)
 	}
-	return n, n.wire()
+	if err := n.wire(); err != nil || options.Role == nil {
+		return n, err
+	}
+	if options.Role.Part == Last {
+		n.wireLast()
+	} else {
+		n.wirePart()
+	}
+	return n, nil
 }
 
 func matches(program *sparql.Program) []*sparql.Query {

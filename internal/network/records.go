@@ -87,7 +87,11 @@ func (in *Input) PushRecord(r row.Row) (err error) {
 		return in.network.err
 	}
 	in.network.dict.Meter.Tick()
-	in.sequence(0)
+	if in.sequence(0); in.part != nil {
+		if err := in.part.record(&r); err != nil {
+			return err
+		}
+	}
 	in.position++
 	r.Input = in.number
 	accepted, arrival := false, r.Stamp

@@ -91,6 +91,9 @@ func (n *Network) build(st *stage) error {
 		return err
 	}
 	st.busy, st.built = false, true
+	if n.sender != nil {
+		n.sender.follow(st)
+	}
 	if st.publish(); st.flow != nil && n.options.Guard != nil {
 		st.flow.Connect(ticker{&n.dict.Meter})
 	}
@@ -112,7 +115,7 @@ func (n *Network) compile(st *stage) (err error) {
 	}
 	st.node.Malformed = func(r row.Row, reason *diag.Error) error { return n.malformed(st, r, reason) }
 	n.units = append(n.units, unitUse{st.node.Unit, st.origins})
-	if st.node.Lookup != nil {
+	if st.node.Lookup != nil && !n.skips(st) {
 		n.static.serve(st)
 	}
 	if c := st.node.Elements; c != nil {
@@ -128,7 +131,13 @@ func (n *Network) compile(st *stage) (err error) {
 func (n *Network) malformed(st *stage, r row.Row, reason *diag.Error) error {
 	in := n.expand(st.origins)[0].input
 	if r.Input > 0 {
-		in, reason.File, reason.Pos = n.Inputs[r.Input-1], "", r.Pos()
+		in, reason.File, reason.Pos = n.inputs()[r.Input-1], "", r.Pos()
+	}
+	if r.Input > 0 && n.division != nil {
+		reason.Pos = diag.Pos{} // it numbers the row
+	}
+	if n.gatherer != nil {
+		return n.refuseGathered(in, reason)
 	}
 	if in.Records != nil && len(in.Records.Missing("", "")) > 0 { // the cause may be a misspelt key
 		reason.Remedy += " (the keys seen are " + in.Records.Keys() + ")"

@@ -8,6 +8,7 @@ import (
 	"github.com/rdfstream/rsp/internal/box"
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/incremental"
 	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/slide"
@@ -41,6 +42,9 @@ type Statement struct {
 	shape      *row.Shape
 	places     box.Queue[diag.Pos] // of the elements that MATCH has yet to see
 
+	// channel is set if the statement is divided.
+	channel *channel
+
 	// additions wait for the first evaluation that is to see them.
 	additions []addition
 	// removalsSeen counts the removals of static data that came before its latest evaluation.
@@ -53,6 +57,9 @@ type Statement struct {
 func (n *Network) newStatement(q plan.Query, scope string) (*Statement, error) {
 	c := n.cohortFor(q.Windows)
 	options := answer.Options{Scope: scope, Snapshot: n.options.Snapshot, Windows: c.shared, Follows: len(c.statements) > 0, Profile: n.profile, Unsaved: n.options.Unsaved}
+	if n.division != nil && n.division.queries[q.Query] != nil {
+		options.Division, options.Role = n.division.queries[q.Query], incremental.Role{Part: n.options.Role.Part, Parts: n.division.count}
+	}
 	answerer, err := answer.New(q, n.dict, options)
 	if err != nil {
 		return nil, err
@@ -62,7 +69,9 @@ func (n *Network) newStatement(q plan.Query, scope string) (*Statement, error) {
 	s.Product = Product{Name: q.Name, Pos: q.Pos, graphs: q.Form == sparql.Construct || q.Form == sparql.Describe, frontier: s.resultsFrontier}
 	s.stepped = slices.ContainsFunc(q.Windows, func(w *sparql.Window) bool { return slide.Spec(w.Spec).Stepped() })
 	s.shape = row.NewShape(q.Vars...)
-	s.watch()
+	if !n.leavesToParts(q.Query) {
+		s.watch()
+	}
 	s.table = results.Table{Stream: q.Name, Vars: q.Vars, Ask: q.Form == sparql.Ask}
 	if s.table.Ask {
 		s.table.Vars = nil
@@ -77,7 +86,9 @@ func (s *Statement) outside() store.Feed {
 }
 
 func (s *Statement) evaluate(at slide.Evaluation) error {
-	s.applyAdditions(at.Time)
+	if s.applyAdditions(at.Time); s.channel != nil && s.network.sender != nil {
+		return s.share(at)
+	}
 	rows := s.answer(at.Time)
 	if at.Partial && s.network.options.StopAtEnd {
 		s.Withheld++
@@ -119,6 +130,9 @@ func (s *Statement) pass(rows *store.Rows, at slide.Evaluation) error {
 	stamp := row.Stamp{Time: at.Time, Unit: s.network.unitOf(s.origins), Partial: at.Partial && !s.Match}
 	if s.places.Len() > 0 {
 		pos := s.places.Pop()
+		if pos == elsewhere {
+			return nil
+		}
 		stamp.Input, stamp.Line, stamp.Column = s.origins[0].input.number, int32(pos.Line), int32(pos.Column)
 	}
 	for i := range rows.Len {
@@ -136,6 +150,8 @@ func (s *Statement) pass(rows *store.Rows, at slide.Evaluation) error {
 // progress tells the statements that read this one how far it has come.
 func (s *Statement) progress(p slide.Progress) error {
 	switch {
+	case s.channel != nil && s.network.sender != nil:
+		return s.shareProgress(p)
 	case s.derived != nil:
 		s.derived.Progress = p
 		return nil
@@ -148,6 +164,8 @@ func (s *Statement) progress(p slide.Progress) error {
 
 func (s *Statement) resultsFrontier() timestamp.Instant {
 	switch {
+	case s.channel != nil && s.network.gatherer != nil:
+		return s.channel.progress.Frontier
 	case s.cohort.schedule != nil:
 		return s.cohort.schedule.Progress().Frontier
 	case s.Evaluations > 0:

@@ -131,6 +131,19 @@ func (s *Sequence) Expect(e *framing.Element) {
 	}
 }
 
+// Pass moves the frontier as an element would that begins at a time, and is released elsewhere. The policy must have no slack.
+func (s *Sequence) Pass(predicate term.Key, begin timestamp.Instant) {
+	if s.order == nil {
+		s.bind(predicate)
+	}
+	if begin > s.newest {
+		s.before, s.newest = s.newest, begin
+	}
+	if s.bounded {
+		s.advance(s.newest.Add(-s.policy.Lateness))
+	}
+}
+
 // Advance promises that nothing before t will come. [timestamp.Max] ends the stream.
 func (s *Sequence) Advance(t timestamp.Instant) {
 	s.promised = max(s.promised, t)

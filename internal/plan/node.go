@@ -124,6 +124,17 @@ type Group struct {
 	Aggregates []sparql.Aggregate
 }
 
+// Reads returns the variables of In that the group needs, its keys first.
+func (g *Group) Reads() []string {
+	in := g.Keys
+	for _, a := range g.Aggregates {
+		if arg, ok := a.Arg.(*sparql.Variable); ok {
+			in = With(in, arg.Name)
+		}
+	}
+	return in
+}
+
 // Top sorts by Keys and then by its Vars, projects onto those, and slices.
 type Top struct {
 	Schema
@@ -131,6 +142,15 @@ type Top struct {
 	Keys          []SortKey
 	Distinct      bool
 	Offset, Limit int64 // Limit is negative if there is none
+}
+
+// Reads returns Vars, and then the other variables to sort by.
+func (t *Top) Reads() []string {
+	in := t.Vars
+	for _, key := range t.Keys {
+		in = With(in, key.Var)
+	}
+	return in
 }
 
 // A SortKey is a variable to sort by.
@@ -156,6 +176,26 @@ type Input struct {
 	Node  Node
 }
 
+// Own keeps, of solutions that every partition has, those that fall to this one by the term of Var. With no Var, all fall to the first.
+type Own struct {
+	Schema
+	In  Node
+	Var string
+}
+
+// Gathered yields the solutions that the partitions send for a [Cut].
+type Gathered struct {
+	Schema
+	Cut int
+}
+
+// Merged yields the solutions of Group from the partial aggregates that the partitions send for a [Cut].
+type Merged struct {
+	Schema
+	Group *Group
+	Cut   int
+}
+
 // Inputs returns a node's operands.
 func Inputs(node Node) []Node {
 	switch n := node.(type) {
@@ -176,6 +216,8 @@ func Inputs(node Node) []Node {
 	case *Group:
 		return []Node{n.In}
 	case *Top:
+		return []Node{n.In}
+	case *Own:
 		return []Node{n.In}
 	case *Recompute:
 		var nodes []Node

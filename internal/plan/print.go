@@ -89,6 +89,15 @@ func (p *Printer) line(node Node) string {
 		return p.group(n)
 	case *Top:
 		return p.top(n)
+	case *Own:
+		if n.Var == "" {
+			return "in the first partition only"
+		}
+		return "in the partition of " + p.vars([]string{n.Var}) + " only"
+	case *Gathered:
+		return "from the partitions: " + cmp.Or(p.vars(n.Vars), "no variables")
+	case *Merged:
+		return "merge from the partitions: " + p.group(n.Group)
 	default:
 		return p.recompute(node.(*Recompute))
 	}

@@ -96,7 +96,9 @@ func (m *matcher) Advance(frontier timestamp.Instant) error {
 	}
 	for m.timers.next() <= frontier {
 		m.now = m.timers.next()
-		if err := m.wake(m.timers.First().partition); err != nil {
+		p := m.timers.First().partition
+		m.groups.Due(p.group, m.now, 0)
+		if err := m.wake(p); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ func (w *Window) Held() (from, to, cut int) { return w.held.from, w.held.to, w.h
 // A Span finds a window's content in its stream: of the elements from the time Oldest on, in order
 // of time and then of arrival, it is the Count that follow the first Skip. The last is at Newest,
 // and the first lacks the first Cut triples of its graph. An empty window has the zero Span.
+// In a partition, stand-ins are not counted, but Oldest and Newest may be their times.
 type Span struct {
 	Oldest, Newest   timestamp.Instant
 	Skip, Count, Cut int
@@ -22,15 +23,25 @@ func (w *Window) span() Span {
 	if w.empty() {
 		return Span{}
 	}
-	first := w.log.at(w.held.from)
-	return Span{first.time, w.log.at(w.held.to - 1).time, int(first.tied), w.held.to - w.held.from, w.held.cut}
+	first, last := w.log.at(w.held.from), w.log.at(w.held.to-1)
+	count := w.held.to - w.held.from - int(last.standInsThrough()-first.standIns)
+	if count == 0 {
+		return Span{}
+	}
+	return Span{first.time, last.time, int(first.tied), count, w.held.cut}
 }
 
 // Shown returns what the window held at its latest evaluation.
 func (w *Window) Shown() Span { return w.shown }
 
 // Waiting returns the number of elements that have come after those of the latest evaluation.
-func (w *Window) Waiting() int { return w.log.Len() - w.taken }
+func (w *Window) Waiting() int {
+	l := w.log
+	if w.taken < l.first || w.taken == l.Len() {
+		return l.Len() - w.taken
+	}
+	return l.Len() - w.taken - int(l.last.standInsThrough()-l.at(w.taken).standIns)
+}
 
 // Oldest returns the earliest time of an element that a window held at its latest evaluation or has yet to take, or [timestamp.Max].
 func (l *Log) Oldest() timestamp.Instant {

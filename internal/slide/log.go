@@ -33,6 +33,8 @@ type Log struct {
 	Progress
 	// Names must be set if any window needs the names of graphs.
 	Names bool
+	// Partition must be set if [Log.StandIn] is used.
+	Partition bool
 
 	dict    *store.Dict
 	windows []*Window
@@ -50,11 +52,14 @@ type Log struct {
 type entry struct {
 	time timestamp.Instant
 	name store.ID
-	tied int32 // how many elements before it have its time
+	tied int32 // how many elements before it have its time, stand-ins apart
 	// The triples from about up to graph are about the element; its graph's follow, up to end.
 	about, graph, end int
 	graphed           int // how many triples the graphs have had, with this one's
 	rank              int // how many different times there have been, with this one
+	// standIn is set for an element of another partition. standIns counts those before this one, and may wrap around.
+	standIn  bool
+	standIns int32
 }
 
 // NewLog returns an empty log.
@@ -66,7 +71,7 @@ func NewLog(dict *store.Dict) *Log {
 
 // Append adds an element that is no earlier than those before it.
 func (l *Log) Append(t timestamp.Instant, e *syntax.Element) {
-	next := entry{time: t, about: l.tripleBase + len(l.triples), rank: l.last.rank}
+	next := entry{time: t, about: l.tripleBase + len(l.triples), rank: l.last.rank, standIns: l.last.standInsThrough()}
 	if l.Names {
 		next.name = l.dict.Constant(e.Name)
 	}
@@ -74,11 +79,24 @@ func (l *Log) Append(t timestamp.Instant, e *syntax.Element) {
 	if next.graphed = l.last.graphed + len(e.Graph); t != l.last.time {
 		next.rank++
 	} else {
-		next.tied = l.last.tied + 1
+		next.tied = l.last.tied + 1 - (next.standIns - l.last.standIns)
 	}
 	l.entries, l.last = append(l.entries, next), next
 	l.trim(stride)
 	l.dict.Meter.Work(next.end - next.about)
+}
+
+// StandIn adds an element that lies in another partition of the stream. It has a time, and counts for windows, but has no content.
+func (l *Log) StandIn(t timestamp.Instant) {
+	l.Append(t, &syntax.Element{})
+	l.entries[len(l.entries)-1].standIn, l.last.standIn = true, true
+}
+
+func (e *entry) standInsThrough() int32 {
+	if e.standIn {
+		return e.standIns + 1
+	}
+	return e.standIns
 }
 
 // intern returns the number of the triple after the last. Elements tend to be

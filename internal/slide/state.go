@@ -20,6 +20,9 @@ func (l *Log) State(c *wire.Codec) {
 	}
 	// The element before the first is described as far as the ties of the next depend on it.
 	before := l.last
+	if before.standIn {
+		before.tied--
+	}
 	if first < l.Len() {
 		before = entry{time: l.at(first).time, tied: l.at(first).tied - 1}
 	}
@@ -31,10 +34,16 @@ func (l *Log) State(c *wire.Codec) {
 	var e syntax.Element
 	for i := range c.Len(l.Len() - first) {
 		var t timestamp.Instant
+		var standIn bool
 		if !c.Reading() {
-			t = l.spell(l.at(first+i), &e)
+			t, standIn = l.spell(l.at(first+i), &e), l.at(first+i).standIn
 		}
-		wire.Int(c, &t)
+		if wire.Int(c, &t); l.Partition && c.Bool(&standIn) {
+			if c.Reading() && c.Require(t >= l.last.time) {
+				l.StandIn(t)
+			}
+			continue
+		}
 		wire.Key(c, &e.Name)
 		wire.Triples(c, &e.About)
 		if wire.Triples(c, &e.Graph); c.Reading() && c.Require(t >= l.last.time) {

@@ -53,6 +53,7 @@ func (w *windows[T]) open(b *box.Box, s Summary, operator box.Operator, slides b
 
 // emit passes on the row of a window that is due.
 func (w *windows[T]) emit(due alarm[T], t *tally, end timestamp.Instant) error {
+	w.groups.Due(due.group, due.time, due.start)
 	return w.emitBehind(due.time, due, t, end)
 }
 
