@@ -57,8 +57,8 @@ func (n *Network) Restore(data []byte) (err error) {
 		s.answerer.Settle()
 		s.recall(notes[i])
 	}
-	for _, o := range n.origins {
-		err = errors.Join(err, n.checkMeetings(o))
+	for i := 0; i < len(n.origins) && len(n.watched) > 0; i++ {
+		err = errors.Join(err, n.checkMeetings(n.origins[i]))
 	}
 	return err
 }

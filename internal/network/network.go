@@ -128,6 +128,9 @@ func New(program *sparql.Program, options Options) (_ *Network, err error) {
 	if err := n.wire(); err != nil || options.Role == nil {
 		return n, err
 	}
+	for _, in := range n.Inputs {
+		in.Arrival = true
+	}
 	if options.Role.Part == Last {
 		n.wireLast()
 	} else {

@@ -11,7 +11,7 @@ import (
 	"github.com/rdfstream/rsp/internal/wire"
 )
 
-// A Role is a place in a divided program. Its streams never end, have no slack, and carry no static data.
+// A Role is a place in a divided program. Its streams never end, have no slack, carry no static data, and time their records.
 // All parts get the same batches and heartbeats of each input, and each change of the static data at the same progress.
 type Role struct {
 	Layouts map[string]Layout

@@ -48,7 +48,7 @@ func (n *Network) wirePart() {
 		}
 	}
 	for _, in := range n.Inputs {
-		in.Arrival, in.part = true, &partInput{Input: in, grain: n.grainOf(in)}
+		in.part = &partInput{Input: in, grain: n.grainOf(in)}
 		for _, log := range in.logs {
 			log.Partition = true
 		}
