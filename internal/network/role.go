@@ -84,11 +84,6 @@ func (n *Network) leavesToParts(q *sparql.Query) bool {
 	return n.gatherer != nil && len(q.Windows) > 0 && !n.division.made[q.Windows[0].Stream]
 }
 
-// skips reports whether this is the last stage, which has compiled a box only to learn what its rows are like.
-func (n *Network) skips(st *stage) bool {
-	return n.gatherer != nil && slices.Index(st.line.Boxes, st.written) < n.division.prefixes[st.line].length
-}
-
 // inputs returns [Network.Inputs], or in the last stage those of the parts.
 func (n *Network) inputs() []*Input {
 	if n.gatherer != nil {

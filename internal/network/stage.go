@@ -115,7 +115,7 @@ func (n *Network) compile(st *stage) (err error) {
 	}
 	st.node.Malformed = func(r row.Row, reason *diag.Error) error { return n.malformed(st, r, reason) }
 	n.units = append(n.units, unitUse{st.node.Unit, st.origins})
-	if st.node.Lookup != nil && !n.skips(st) {
+	if st.node.Lookup != nil {
 		n.static.serve(st)
 	}
 	if c := st.node.Elements; c != nil {
