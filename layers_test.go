@@ -19,6 +19,7 @@ var layers = []string{
 	"cmd internal/cli internal/benchmark",
 	"internal/server internal/bridge internal/servertest",
 	"internal/service",
+	"internal/crew",
 	". conformance internal/connector internal/feed internal/fetch internal/rejects",
 	"internal/intake internal/stored internal/setting internal/journal internal/advice internal/dump internal/pace internal/streamio internal/streamtest",
 	"internal/network internal/pipeline",
@@ -28,7 +29,7 @@ var layers = []string{
 	"internal/reconcile",
 	"internal/box internal/slide internal/store internal/order internal/partition internal/stream internal/framing",
 	"internal/syntax",
-	"timestamp partialorder rdf internal/row internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/spill internal/wire internal/testenv",
+	"timestamp partialorder rdf internal/row internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/spill internal/turn internal/wire internal/testenv",
 }
 
 func layerOf(dir string) int {

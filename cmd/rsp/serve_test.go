@@ -120,7 +120,7 @@ func TestAnOutsideJetStreamMayGoAndComeBack(t *testing.T) {
 	broker := brokertest.NATS(t, brokertest.Options{})
 	flags := []string{"--nats", strings.TrimSuffix(broker.URL(""), "/")}
 	server := servertest.Start(t, "rsp", flags...)
-	assert.Contains(t, refusal(t, 1, flags...), "another rsp server is using this JetStream")
+	assert.Contains(t, refusal(t, 1, append(flags, "--replicas", "3")...), "the data in JetStream has 1 replicas, and not 3")
 	server.Do("PUT /queries/q", survivors["dips"])
 	for n := range 12 {
 		switch n {

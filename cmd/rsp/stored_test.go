@@ -51,6 +51,7 @@ func TestWriteFixture(t *testing.T) {
 	server := servertest.Start(t, "rsp", flags...)
 	server.Do("PUT /graphs?default", prologue+":s1 :in :hall . :s2 :in [ :label 'no name'@en ] .")
 	server.Do("PUT /streams/damp", `{"lateness": "300ms", "on_late": "drop", "retention": {"size": "1G"}}`)
+	server.Do("PUT /streams/heat", `{"partitions": {"count": 3, "by": "http://example.org/by"}}`)
 	server.Do("PUT /queries/dips", "FROM <quotes> TIMESTAMP BY ?at |> FILTER (false)")
 	for name, text := range survivors {
 		server.Do("PUT /queries/"+name, prologue+text)

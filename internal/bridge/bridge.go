@@ -52,12 +52,14 @@ func (w *worker) note(trouble *error, err error) {
 	w.link.Report(nameless(cmp.Or(w.own, w.connection)))
 }
 
-// connect runs a pump until it ends, each time with a new connection.
+// connect runs a pump until it ends, each time with a new connection, whenever that is this server's job.
 func (w *worker) connect(ctx context.Context, pump func(context.Context, *worker) error) {
-	w.report(errors.New("it has not connected yet"))
-	w.persist(ctx, func() error {
-		w.reportConnection(nil)
-		return pump(ctx, w)
+	w.link.Work(ctx, func(ctx context.Context) {
+		w.report(errors.New("it has not connected yet"))
+		w.persist(ctx, func() error {
+			w.reportConnection(nil)
+			return pump(ctx, w)
+		})
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
-var errReset = errors.New("its stream has been deleted, and its place with that, so it starts afresh")
+var errReset = errors.New("its stream has been deleted, or another worker has read on, so it starts again from what is stored")
 
 // pump posts what the source brings, and acknowledges each batch once it is on disk.
 func (s source) pump(ctx context.Context, w *worker) error {
@@ -23,6 +23,9 @@ func (s source) pump(ctx context.Context, w *worker) error {
 		if _, err := w.Configure(ctx, s.Stream, string(s.Settings)); err != nil {
 			return err
 		}
+	}
+	if err := w.SurveyStream(ctx, s.Stream); err != nil {
+		return err
 	}
 	post := service.Post{Connector: s.Name + " " + s.String()} // a cursor means nothing at another URL
 	at := w.Foothold(s.Stream, post.Connector)

@@ -66,7 +66,7 @@ func Main(args []string) int {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return callError(err.Error(), "see "+c.CommandPath()+" --help")
 	})
-	root.AddCommand(runCommand(), queryCommand(), explainCommand(), validateCommand(), sortCommand(), mergeCommand(), convertCommand(), replayCommand(), diffCommand(), serveCommand(), conformanceCommand())
+	root.AddCommand(runCommand(), queryCommand(), explainCommand(), validateCommand(), sortCommand(), mergeCommand(), convertCommand(), replayCommand(), diffCommand(), serveCommand(), migrateCommand(), conformanceCommand())
 	root.SetArgs(args)
 	return report(root.ExecuteContext(ctx))
 }

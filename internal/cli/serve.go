@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,8 +22,10 @@ func serveCommand() *cobra.Command {
 		Long: `Serve streams, static data and continuous queries over HTTP.
 
 A post is on disk before it is acknowledged, and each result comes exactly once, even across a crash.
+Any number of servers with the same --nats share their data and their work.
 It listens on loopback. Any other address needs a bearer token, from --token-file or the variable ` + tokenVariable + `.`,
 		Example: `  rsp serve
+  rsp serve --nats nats://a:4222,nats://b:4222,nats://c:4222
   rsp serve --listen :7878 --token-file token --tls-cert cert.pem --tls-key key.pem --connectors connectors.json`,
 		Args: arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {
@@ -62,8 +65,10 @@ func (c *serveConfig) serve(ctx context.Context) error {
 	disconnected := c.connectors.Start(ctx, core, c.log)
 	err = server.New(ctx, core, c.server).Serve(listener, c.certificate)
 	err = cmp.Or(err, context.Cause(store.Life()))
-	if stop(); !store.Ready() { // what is being tried would never end
+	if stop(); !core.Ready() { // what is being tried would never end
 		store.Close()
+	} else if store.Shared() { // nor would it if the cluster has just lost its majority
+		time.AfterFunc(30*time.Second, store.Close)
 	}
 	disconnected()
 	return err

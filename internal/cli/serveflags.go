@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
 	"github.com/rdfstream/rsp/internal/bridge"
@@ -23,7 +22,8 @@ import (
 const tokenVariable = "RSP_TOKEN"
 
 type serveFlags struct {
-	listen, dir, nats, natsCreds, natsCA   string
+	natsFlags
+	listen, dir, nats                      string
 	tokenFile, cert, key, connectors       string
 	hosts, contexts                        []string
 	age, size, budget, body, pending, time string
@@ -35,9 +35,8 @@ func (f *serveFlags) register(c *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:7878", "listen on `HOST:PORT`")
 	flags.StringVar(&f.dir, "dir", "rsp-data", "keep everything in `DIR`")
-	flags.StringVar(&f.nats, "nats", "", "keep everything in the JetStream at `URL` instead")
-	flags.StringVar(&f.natsCreds, "nats-creds", "", "log in to it with the credentials in `FILE`")
-	flags.StringVar(&f.natsCA, "nats-ca", "", "trust it by the certificates in `FILE`")
+	flags.StringVar(&f.nats, "nats", "", "keep everything in the JetStream at `URL,URL,…` instead, and share the work with other servers there")
+	f.natsFlags.register(flags)
 	flags.StringVar(&f.tokenFile, "token-file", "", "require the bearer token in `FILE` (default: that in "+tokenVariable+", if any)")
 	flags.StringVar(&f.cert, "tls-cert", "", "serve HTTPS with the certificate in `FILE`")
 	flags.StringVar(&f.key, "tls-key", "", "and the private key in `FILE`")
@@ -160,21 +159,16 @@ func (f *serveFlags) checkAccess(c *serveConfig) error {
 }
 
 func (f *serveFlags) checkStorage(c *serveConfig, command *cobra.Command) error {
-	switch c.journal.Dir, c.journal.URL = f.dir, f.nats; {
+	switch c.journal = f.options(f.dir, f.nats); {
 	case f.nats != "" && command.Flags().Changed("dir"):
 		return callError("with --nats nothing is kept in --dir", "give one of them")
-	case f.nats == "" && f.natsCreds+f.natsCA != "":
-		return callError("--nats-creds and --nats-ca are for an outside JetStream", "name it with --nats URL")
+	case f.nats == "" && f.natsFlags != natsFlags{}:
+		return callError("--nats-creds, --nats-ca and --replicas are for an outside JetStream", "name it with --nats URL")
 	case f.dir == "":
 		return callError("--dir is empty", "name a directory")
+	default:
+		return f.natsFlags.check()
 	}
-	if f.natsCreds != "" {
-		c.journal.Connect = append(c.journal.Connect, nats.UserCredentials(f.natsCreds))
-	}
-	if f.natsCA != "" {
-		c.journal.Connect = append(c.journal.Connect, nats.RootCAs(f.natsCA))
-	}
-	return nil
 }
 
 func (f *serveFlags) checkFiles(c *serveConfig) (err error) {

@@ -39,10 +39,16 @@ func (r *Rules) Admit(s stored.Stream, p *Post) (stored.Stream, stored.Batch, []
 	}
 	s.Lanes = lanes
 	for i, g := range p.Graphs {
-		if reason := a.admit(g, "element"); reason != nil {
+		part, reason := r.Partitions.OfGraph(g)
+		if reason == nil {
+			reason = a.admit(g, "element")
+		}
+		if reason != nil {
 			refuse(reason, i, nquads(stream.Graph(g).Content()))
-		} else {
-			b.Graphs, s.Triples = append(b.Graphs, g), s.Triples+int64(len(g[0].Graph)+len(g[0].About))
+			continue
+		}
+		if b.Graphs, s.Triples = append(b.Graphs, g), s.Triples+int64(len(g[0].Graph)+len(g[0].About)); r.Partitions.Count > 0 {
+			b.Parts = append(b.Parts, uint8(part))
 		}
 	}
 	var standIn [1]framing.Element
@@ -50,10 +56,11 @@ func (r *Rules) Admit(s stored.Stream, p *Post) (stored.Stream, stored.Batch, []
 		standIn[0] = framing.Element{Time: timestamp.At(record.Time), Unit: record.Unit, Pos: record.Pos()}
 		if reason := a.admit(standIn[:], "record"); reason != nil {
 			refuse(reason, i, string(records.AppendJSON(nil, record)))
-		} else {
-			b.Records = append(b.Records, record)
+		} else if b.Records = append(b.Records, record); r.Partitions.Count > 0 {
+			b.Parts = append(b.Parts, uint8(r.Partitions.OfRecord(record)))
 		}
 	}
+	r.spread(&s, &b)
 	if accepted := len(b.Graphs) + len(b.Records); accepted > 0 {
 		s.Kind, s.Followed, s.Accepted = p.Kind, p.Timing[0], s.Accepted+int64(accepted)
 	}

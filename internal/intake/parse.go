@@ -98,6 +98,10 @@ func (r Reader) document(p *Post, doc Document) error {
 		}
 		return &diag.Error{File: doc.File, Cause: "this is read as RDF, but the stream is one of records", Remedy: "send JSON or CSV with its Content-Type, or use another stream"}
 	}
+	if reason := r.Rules.keyFits(kind); reason != nil {
+		reason.File = doc.File
+		return reason
+	}
 	find := r.elements
 	if kind == stored.Records {
 		find = r.records

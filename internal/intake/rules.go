@@ -15,6 +15,7 @@ import (
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/order"
+	"github.com/rdfstream/rsp/internal/partition"
 	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/stored"
@@ -36,6 +37,8 @@ type Rules struct {
 	Unit                    time.Duration
 	Retention               Retention
 	DropLate, SkipMalformed bool
+	// Partitions is zero if the stream has none.
+	Partitions partition.Scheme
 
 	format, base       string
 	whole, skipUntimed bool
@@ -164,6 +167,10 @@ type settings struct {
 		Age  duration             `json:"age,omitzero"`
 		Size value[int64, asSize] `json:"size,omitzero"`
 	} `json:"retention,omitzero"`
+	Partitions struct {
+		Count value[int, asCount]  `json:"count,omitzero"`
+		By    value[string, asKey] `json:"by,omitzero"`
+	} `json:"partitions,omitzero"`
 }
 
 // Limits on settings, which every entry of the stream's log repeats.
@@ -202,7 +209,7 @@ func ReadRules(file, text string) (*Rules, error) {
 		}
 		err = cmp.Or(err, r.Policy.Orders.Bind(predicate, cmp.Or(s.Order[name].parsed, partialorder.Chronological)))
 	}
-	return r, cmp.Or(err, r.check(file))
+	return r, cmp.Or(err, r.check(file), r.partition(file, partition.Scheme{Count: s.Partitions.Count.parsed, By: s.Partitions.By.parsed}))
 }
 
 func (r *Rules) check(file string) error {
@@ -236,6 +243,9 @@ func (r *Rules) Suit(s *stored.Stream) error {
 			Cause:  "the stream is already timed by " + s.Followed,
 			Remedy: `keep that as the first "timestamp", or delete the stream and make it anew`,
 		}
+	}
+	if reason := r.keyFits(s.Kind); reason != nil {
+		return reason
 	}
 	return nil
 }

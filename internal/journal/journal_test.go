@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -35,7 +33,7 @@ func open(t *testing.T, o Options) (*Store, *Log[int, string]) {
 
 func add(t *testing.T, log *Log[int, string], head int, body string) {
 	t.Helper()
-	_, err := log.Append(head, body, head%3 == 0)
+	_, err := log.Pen().Append(head, body, head%3 == 0)
 	require.NoError(t, err)
 }
 
@@ -58,13 +56,13 @@ func TestEntriesOfAnySizeOutlastTheProcess(t *testing.T) {
 	for i, body := range want {
 		add(t, log, i, body)
 	}
-	require.NoError(t, log.publish(part, []byte("of an entry that was never ended")))
+	require.NoError(t, log.Pen().write([]message{{part, []byte("of an entry that was never ended")}}))
 	s.Close()
 
 	_, log = open(t, Options{Dir: dir})
 	assert.Equal(t, len(want)-1, log.Latest().Head)
 	add(t, log, 9, strings.Repeat("e", partSize+1))
-	log.recent = recent[int, string]{}
+	log.recent.entries = nil
 	assert.True(t, assert.ObjectsAreEqual(append(want, strings.Repeat("e", partSize+1)), bodies(t, log)))
 }
 
@@ -74,7 +72,7 @@ func TestSearchAndTrim(t *testing.T) {
 	for i := 1; i <= 20; i++ {
 		add(t, log, i, strings.Repeat("x", i%4/3*partSize))
 	}
-	log.recent = recent[int, string]{}
+	log.recent.entries = nil
 	for limit := range 20 {
 		place, err := log.Search(t.Context(), func(l Label[int]) bool { return l.Head <= limit })
 		require.NoError(t, err)
@@ -102,18 +100,22 @@ func TestAStaleWriterIsFencedOff(t *testing.T) {
 	other, err := OpenLog(t.Context(), s, "a", texts)
 	require.NoError(t, err)
 	add(t, other, 1, "first")
-	_, err = stale.Append(1, "second", false)
+	_, err = stale.Pen().Append(1, "second", false)
 	require.ErrorContains(t, err, "another has written to it")
 	assert.False(t, s.Ready())
 }
 
 func TestAWriteWhoseAnswerWasLostCountsOnce(t *testing.T) {
 	s, log := open(t, Options{Dir: t.TempDir()})
-	_, err := s.js.Publish(t.Context(), log.newest().subject(part), []byte("same"), jetstream.WithExpectLastSequence(0))
+	pen, stream := log.Pen(), log.newest().stream
+	_, err := pen.Append(1, "one", false)
 	require.NoError(t, err)
-	require.NoError(t, log.publish(part, []byte("same")))
-	add(t, log, 1, "next")
-	assert.EqualValues(t, 2, log.Last())
+	require.NoError(t, s.outcome(t.Context(), stream, pen.nib.writer, 0))
+	require.ErrorIs(t, s.outcome(t.Context(), stream, "another", 0), ErrOvertaken)
+	require.ErrorIs(t, s.outcome(t.Context(), stream, pen.nib.writer, 1), errBehind)
+	add(t, log, 2, "two")
+	require.NoError(t, log.Trim(1))
+	require.ErrorIs(t, s.outcome(t.Context(), stream, pen.nib.writer, 0), ErrUncertain)
 }
 
 func TestAFullDiskKeepsAReserve(t *testing.T) {
@@ -124,7 +126,7 @@ func TestAFullDiskKeepsAReserve(t *testing.T) {
 	require.ErrorIs(t, s.Room(1), ErrFull)
 	add(t, log, 1, "a result")
 	free = 1 << 20
-	_, err := log.Append(2, "another", false)
+	_, err := log.Pen().Append(2, "another", false)
 	require.ErrorIs(t, err, ErrFull)
 	assert.Equal(t, []string{"a result"}, bodies(t, log))
 }
@@ -161,13 +163,15 @@ func TestADirectoryIsRefusedUntouched(t *testing.T) {
 func TestACatalogOfAnotherVersionIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	s, _ := open(t, Options{Dir: dir})
-	require.NoError(t, s.Put("word.a", []byte("1")))
-	require.NoError(t, s.Put("word.b", []byte("2")))
-	require.NoError(t, s.Remove("word.a"))
-	values, err := s.List(context.Background(), "word")
+	_, err := s.Catalog.all(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, map[string][]byte{"b": []byte("2")}, values)
-	require.NoError(t, s.Put(formatKey, []byte("rsp data 7")))
+	require.NoError(t, s.Catalog.Put("word.a", []byte("1")))
+	require.NoError(t, s.Catalog.Put("word.b", []byte("2")))
+	require.NoError(t, s.Catalog.Put("word.a", nil))
+	values, err := s.Catalog.all(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, map[string][]byte{"word.b": []byte("2"), formatKey: []byte(formatLine), idKey: []byte(s.ID)}, values)
+	require.NoError(t, s.Catalog.Put(formatKey, []byte("rsp data 7")))
 	s.Close()
 	_, err = Open(t.Context(), Options{Dir: dir, Log: quiet})
 	require.ErrorContains(t, err, `has the format "rsp data 7"`)

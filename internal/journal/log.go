@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/rdfstream/rsp/internal/turn"
 	"github.com/rdfstream/rsp/internal/wire"
 )
 
@@ -16,12 +16,16 @@ import (
 type Format[H, B any] struct {
 	Head func(*wire.Codec, *H)
 	Body func(*wire.Codec, *B)
+	// Split, if set, cuts a body into at most 65 sections, which can be read apart. Join takes them, or the first
+	// and one other with zero values for the rest.
+	Split func(B) []B
+	Join  func([]B) (B, bool)
 }
 
 // A Label is what is known of an entry without its body.
 type Label[H any] struct {
-	// Seq ascends, with gaps. It is 0 for no entry.
-	Seq uint64
+	// Seq ascends, with gaps. It is 0 for no entry. After is that of the entry before.
+	Seq, After uint64
 	// Written, in nanoseconds since 1970, never goes back.
 	Written int64
 	// Size is the entry's, and Total that of it and all before.
@@ -35,54 +39,59 @@ type Entry[H, B any] struct {
 	Body B
 }
 
-// A Log is a sequence of entries. One goroutine at a time may append to it and any may read.
+// A Log is a sequence of entries, to which a [Pen] appends. It is safe for concurrent use.
 type Log[H, B any] struct {
 	messages
-	format Format[H, B]
+	format     Format[H, B]
+	refreshing turn.Errand
+	deafen     func()
 
 	mu     sync.Mutex
 	latest Label[H]
-	recent recent[H, B]
+	// tip is the sequence of the last message that is known. held is set if that is a part or a fence.
+	tip     uint64
+	held    bool
+	recent  recent[H, B]
+	changed func()
+	// heard is when there was last word of the log. wanted is when another writer asked for its turn, and asked when this one did.
+	heard, wanted, asked time.Time
 }
 
-// The kinds of message. An entry is any number of parts and then an end. Parts with no end count for nothing.
-const (
-	part   = "part"
-	plain  = "end.plain"
-	marked = "end.marked"
-	anyEnd = "end.*"
-)
-
-// partSize leaves room for a head within the 1 MiB that NATS allows by default.
-const partSize = 512 << 10
-
-// An envelope is an end's payload.
-type envelope struct {
-	parts                uint64
-	written, size, total int64
-	head, rest           string
-}
-
-func (e *envelope) code(c *wire.Codec) {
-	wire.Int(c, &e.parts)
-	wire.Int(c, &e.written)
-	wire.Int(c, &e.size)
-	wire.Int(c, &e.total)
-	wire.Text(c, &e.head)
-	wire.Text(c, &e.rest)
-}
-
-// OpenLog returns the log with an ID of letters and digits, which is empty if it is new.
+// OpenLog returns the log with an ID of letters and digits, which is empty if it is new. It must be closed.
 func OpenLog[H, B any](ctx context.Context, s *Store, id string, format Format[H, B]) (*Log[H, B], error) {
-	l := &Log[H, B]{messages: messages{store: s, id: id}, format: format}
-	if err := l.open(ctx); err != nil {
+	return openLog(ctx, s, id, format, true)
+}
+
+// FindLog is [OpenLog] for one that has been made. If another process has deleted it, the error is [ErrGone].
+func FindLog[H, B any](ctx context.Context, s *Store, id string, format Format[H, B]) (*Log[H, B], error) {
+	return openLog(ctx, s, id, format, !s.Shared())
+}
+
+func openLog[H, B any](ctx context.Context, s *Store, id string, format Format[H, B], create bool) (*Log[H, B], error) {
+	l := &Log[H, B]{messages: messages{store: s, id: id}, format: format, recent: recent[H, B]{fetching: map[uint64]chan struct{}{}}}
+	tip, err := l.open(ctx, create)
+	if err != nil {
 		return nil, err
 	}
+	if l.deafen = s.Hear(l.topic(), l.hear); s.Shared() {
+		err = l.Refresh(ctx)
+	} else {
+		l.tip = tip
+		err = l.findLatest(ctx)
+	}
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Log[H, B]) findLatest(ctx context.Context) error {
 	end, err := l.getLast(ctx, anyEnd)
 	if end != nil {
 		l.latest, _, err = l.label(end)
 	}
-	return l, err
+	return err
 }
 
 // ID returns the log's.
@@ -105,50 +114,40 @@ func (l *Log[H, B]) Last() uint64 {
 // Floor returns the place before the oldest entry that is kept.
 func (l *Log[H, B]) Floor() uint64 { return l.floor.Load() }
 
-// Close makes reading fail with [ErrGone].
-func (l *Log[H, B]) Close() { l.gone.Store(true) }
-
-// Append returns once an entry is on disk. A marked one can be found by [Log.NextMarked]. The log keeps head and body.
-func (l *Log[H, B]) Append(head H, body B, mark bool) (*Entry[H, B], error) {
-	before, data := l.Latest(), wire.Write(func(c *wire.Codec) { l.format.Body(c, &body) })
-	e := envelope{written: max(before.Written, time.Now().UnixNano()), head: string(wire.Write(func(c *wire.Codec) { l.format.Head(c, &head) }))}
-	e.size = int64(len(e.head) + len(data))
-	e.total = before.Total + e.size
-	if err := l.store.room(int(e.size), 8); err != nil {
-		return nil, err
-	}
-	if err := l.prepare(); err != nil {
-		return nil, err
-	}
-	for ; len(data) > 0 && len(e.head)+len(data) > partSize; e.parts++ {
-		size := min(len(data), partSize)
-		if err := l.publish(part, data[:size]); err != nil {
-			return nil, err
-		}
-		data = data[size:]
-	}
-	kind := plain
-	if e.rest = string(data); mark {
-		kind = marked
-	}
-	if err := l.publish(kind, wire.Write(e.code)); err != nil {
-		return nil, err
-	}
-	entry := &Entry[H, B]{Label[H]{l.last, e.written, e.size, e.total, head}, body}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.latest = entry.Label
-	l.recent.add(before.Seq, entry)
-	return entry, nil
+// Close makes reading and writing fail with [ErrGone].
+func (l *Log[H, B]) Close() {
+	l.gone.Store(true)
+	l.deafen()
 }
 
 func (l *Log[H, B]) label(end *jetstream.RawStreamMsg) (Label[H], envelope, error) {
 	var e envelope
-	var head H
-	if cmp.Or(wire.Read(end.Data, e.code), wire.Read([]byte(e.head), func(c *wire.Codec) { l.format.Head(c, &head) })) != nil || e.parts >= end.Sequence {
+	if wire.Read(end.Data, e.code) != nil || len(e.sections) == 0 || e.partsFrom(0) >= end.Sequence {
 		return Label[H]{}, e, l.damaged(end.Sequence)
 	}
-	return Label[H]{end.Sequence, e.written, e.size, e.total, head}, e, nil
+	label, err := l.labelOf(end.Sequence, e)
+	return label, e, err
+}
+
+func (l *Log[H, B]) labelOf(seq uint64, e envelope) (Label[H], error) {
+	label := Label[H]{Seq: seq, After: e.after, Written: e.written, Size: e.size, Total: e.total}
+	if wire.Read([]byte(e.head), func(c *wire.Codec) { l.format.Head(c, &label.Head) }) != nil {
+		return Label[H]{}, l.damaged(seq)
+	}
+	return label, nil
+}
+
+// endAfter reads the end of the first entry after a place, which must be before the last.
+func (l *Log[H, B]) endAfter(ctx context.Context, after uint64) (Label[H], envelope, error) {
+	end, err := l.get(ctx, anyEnd, after+1, true)
+	if err != nil {
+		return Label[H]{}, envelope{}, err
+	}
+	label, e, err := l.label(end)
+	if err == nil && label.After > after {
+		err = l.missing(ctx, after+1)
+	}
+	return label, e, err
 }
 
 // Next returns the first entry after a place, or nil.
@@ -156,11 +155,22 @@ func (l *Log[H, B]) Next(ctx context.Context, after uint64) (*Entry[H, B], error
 	if entry, known := l.remembered(after); known {
 		return entry, nil
 	}
-	end, err := l.get(ctx, anyEnd, after+1, true)
+	return l.share(ctx, after, func() (*Entry[H, B], error) { return l.NextSection(ctx, after, nil) })
+}
+
+// NextSection is like [Log.Next], but may read no more than the first section and the one that choose gives, unless that is the first.
+func (l *Log[H, B]) NextSection(ctx context.Context, after uint64, choose func(H) int) (*Entry[H, B], error) {
+	if entry, known := l.remembered(after); known {
+		return entry, nil
+	}
+	label, e, err := l.endAfter(ctx, after)
 	if err != nil {
 		return nil, err
 	}
-	return l.assemble(ctx, end)
+	if choose == nil {
+		return l.assemble(ctx, label, e, 0)
+	}
+	return l.assemble(ctx, label, e, choose(label.Head))
 }
 
 // NextMarked is like [Log.Next] for the marked entries alone.
@@ -169,7 +179,11 @@ func (l *Log[H, B]) NextMarked(ctx context.Context, after uint64) (*Entry[H, B],
 	if end == nil || err != nil {
 		return nil, err
 	}
-	return l.assemble(ctx, end)
+	label, e, err := l.label(end)
+	if err != nil {
+		return nil, err
+	}
+	return l.assemble(ctx, label, e, 0)
 }
 
 // NextLabel is like [Log.Next], but leaves the body unread.
@@ -180,30 +194,38 @@ func (l *Log[H, B]) NextLabel(ctx context.Context, after uint64) (Label[H], erro
 	case known:
 		return Label[H]{}, nil
 	}
-	end, err := l.get(ctx, anyEnd, after+1, true)
-	if err != nil {
-		return Label[H]{}, err
-	}
-	label, _, err := l.label(end)
+	label, _, err := l.endAfter(ctx, after)
 	return label, err
 }
 
-func (l *Log[H, B]) assemble(ctx context.Context, end *jetstream.RawStreamMsg) (*Entry[H, B], error) {
-	label, e, err := l.label(end)
-	if err != nil {
-		return nil, err
-	}
-	var data []byte
-	for seq := end.Sequence - e.parts; seq < end.Sequence; seq++ {
-		piece, err := l.get(ctx, part, seq, true)
-		if err != nil {
-			return nil, err
+// assemble reads an entry's body: all of it if wanted is 0, and else that section and the first.
+func (l *Log[H, B]) assemble(ctx context.Context, label Label[H], e envelope, wanted int) (*Entry[H, B], error) {
+	bodies := make([]B, len(e.sections))
+	for i, s := range e.sections {
+		if wanted > 0 && i > 0 && i != wanted {
+			continue
 		}
-		data = append(data, piece.Data...)
+		var data []byte
+		for n, first := uint64(0), label.Seq-e.partsFrom(i); n < s.parts; n++ {
+			piece, err := l.get(ctx, part, first+n, true)
+			if err == nil && piece.Sequence != first+n {
+				err = l.missing(ctx, first+n)
+			}
+			if err != nil {
+				return nil, err
+			}
+			data = append(data, piece.Data...)
+		}
+		if data = append(data, s.rest...); len(data) != s.size || wire.Read(data, func(c *wire.Codec) { l.format.Body(c, &bodies[i]) }) != nil {
+			return nil, l.damaged(label.Seq)
+		}
 	}
-	entry := &Entry[H, B]{Label: label}
-	if data = append(data, e.rest...); int64(len(e.head)+len(data)) != e.size || wire.Read(data, func(c *wire.Codec) { l.format.Body(c, &entry.Body) }) != nil {
-		return nil, l.damaged(end.Sequence)
+	entry, whole := &Entry[H, B]{label, bodies[0]}, len(bodies) == 1
+	if !whole && l.format.Join != nil {
+		entry.Body, whole = l.format.Join(bodies)
+	}
+	if !whole {
+		return nil, l.damaged(label.Seq)
 	}
 	return entry, nil
 }
@@ -233,7 +255,7 @@ func (l *Log[H, B]) Search(ctx context.Context, passes func(Label[H]) bool) (uin
 // Trim removes the entries through a place that [Log.Search] or an entry has given. That must be before the last.
 // One goroutine at a time may call it.
 func (l *Log[H, B]) Trim(through uint64) error {
-	if through <= l.Floor() {
+	if through <= l.purged {
 		return nil
 	}
 	return l.trim(through)

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,51 +9,74 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// messages is a run of segments with one writer. Their sequences carry on from one to the next.
+// messages is a run of segments. Their sequences carry on from one to the next.
 type messages struct {
 	store    *Store
 	id       string
 	changing sync.Mutex
 	segments []segment // oldest first, and never empty once open
-	// last is the sequence of the newest segment's latest message, and size its bytes. Both are the writer's.
-	last, size uint64
-	// floor is the sequence of the latest message trimmed.
-	floor atomic.Uint64
-	gone  atomic.Bool
+	// size is the bytes of the newest segment. It is the writer's, and counts only in an embedded store.
+	size uint64
+	// floor is the sequence of the latest message that is not to be read. purged is that of the latest known to be removed.
+	floor  atomic.Uint64
+	purged uint64
+	gone   atomic.Bool
+}
+
+// A message is one that is yet to be written.
+type message struct {
+	kind string
+	data []byte
+}
+
+// A nib is what a writer knows: its mark, and the sequence that its next message must follow.
+type nib struct {
+	mark
+	last uint64
 }
 
 // overhead is about what JetStream stores with each message.
 const overhead = 128
 
-func (m *messages) open(ctx context.Context) error {
+// open returns the sequence of the newest segment's last message.
+func (m *messages) open(ctx context.Context, create bool) (last uint64, err error) {
 	for i, base := range m.store.bases.of(m.id) {
-		if i > 0 && m.last < base { // a segment is missing
-			return m.damaged(m.last + 1)
+		if i > 0 && last < base { // a segment is missing
+			return 0, m.damaged(last + 1)
 		}
-		if err := m.extend(ctx, base); err != nil {
-			return err
+		if last, err = m.extend(ctx, base, create); err != nil {
+			return 0, err
 		}
 	}
 	oldest := m.all()[0]
-	m.floor.Store(max(oldest.stream.CachedInfo().State.FirstSeq, oldest.base+1) - 1)
-	return nil
+	m.purged = max(oldest.stream.CachedInfo().State.FirstSeq, oldest.base+1) - 1
+	m.Raise(m.purged)
+	return last, nil
 }
 
-// extend makes a segment the newest.
-func (m *messages) extend(ctx context.Context, base uint64) error {
-	g, err := m.store.openSegment(ctx, m.id, base)
+// extend makes a segment the newest, and returns the sequence of its last message.
+func (m *messages) extend(ctx context.Context, base uint64, create bool) (last uint64, err error) {
+	g, err := m.store.openSegment(ctx, segment{id: m.id, base: base}, base, create)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	state := g.stream.CachedInfo().State
-	m.last, m.size = state.LastSeq, state.Bytes
+	m.size = state.Bytes
 	m.changing.Lock()
 	defer m.changing.Unlock()
 	m.segments = append(m.segments, g)
-	return nil
+	return state.LastSeq, nil
+}
+
+// Raise takes the entries through a place as removed, since somebody is about to do that or has done it.
+func (m *messages) Raise(floor uint64) {
+	for old := m.floor.Load(); old < floor && !m.floor.CompareAndSwap(old, floor); {
+		old = m.floor.Load()
+	}
 }
 
 func (m *messages) all() []segment {
@@ -74,33 +96,41 @@ func (m *messages) since(seq uint64) []segment {
 	return all[sort.Search(len(all)-1, func(i int) bool { return all[i+1].base >= seq }):]
 }
 
-// publish writes the next message.
-func (m *messages) publish(kind string, data []byte) error {
-	err := m.store.publish(m.newest(), kind, data, m.last)
-	if err == nil {
-		m.last, m.size = m.last+1, m.size+uint64(len(data))+overhead
+// atomicSize is the most that is sent to a shared store as one batch, which no other writer can interrupt.
+const atomicSize = 16 << 20
+
+// write appends messages. After an error some may have been written, but not the last.
+func (m *messages) write(n *nib, batch []message) error {
+	size, together := 0, 1
+	for _, next := range batch {
+		size += len(next.data) + overhead
 	}
-	return err
+	if !m.store.Shared() {
+		m.size += uint64(size)
+	} else if size <= atomicSize {
+		together = len(batch)
+	}
+	for some := range slices.Chunk(batch, together) {
+		if err := m.writeTo(m.newest(), n, some...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// publish writes the message after a sequence exactly once, however often it has to be sent. After an error
-// nothing has been written, or else the store has ended.
-func (s *Store) publish(g segment, kind string, data []byte, after uint64) error {
-	return s.persist(s.life, func(ctx context.Context) error {
-		_, err := s.js.Publish(ctx, g.subject(kind), data, jetstream.WithExpectLastSequence(after))
-		answer, ok := errors.AsType[*jetstream.APIError](err)
-		if !ok || answer.ErrorCode != jetstream.JSErrCodeStreamWrongLastSequence && answer.ErrorCode != jetstream.JSErrCodeStreamWrongLastSequenceConstant {
-			return err
-		}
-		switch there, err := g.stream.GetMsg(ctx, after+1); {
-		case err == nil && bytes.Equal(there.Data, data): // an earlier attempt, whose answer was lost
-			return nil
-		case err != nil && !errors.Is(err, jetstream.ErrMsgNotFound):
-			return err
-		}
-		s.fail(fmt.Errorf("the log %s is not as this server left it: another has written to it, or JetStream has lost writes", g.name()))
-		return context.Cause(s.life)
-	})
+func (m *messages) writeTo(g segment, n *nib, batch ...message) error {
+	var all []*nats.Msg
+	for _, next := range batch {
+		all = append(all, &nats.Msg{Subject: g.subject(next.kind), Data: next.data})
+	}
+	switch err := m.store.publish(g.stream, all, n.mark, n.last, m.gone.Load); {
+	case errors.Is(err, ErrOvertaken) && !m.store.Shared():
+		return m.store.disown(g.name())
+	case err != nil:
+		return err
+	}
+	n.last += uint64(len(batch))
+	return nil
 }
 
 // getLast returns the last message of a kind, or nil.
@@ -127,7 +157,10 @@ func (m *messages) get(ctx context.Context, kind string, from uint64, certain bo
 				break
 			}
 		}
-		switch tries++; {
+		if certain && errors.Is(err, jetstream.ErrMsgNotFound) {
+			tries++
+		}
+		switch {
 		case m.gone.Load():
 			return ErrGone
 		case from <= m.floor.Load():
@@ -136,22 +169,45 @@ func (m *messages) get(ctx context.Context, kind string, from uint64, certain bo
 			return err
 		case !certain:
 			return nil
-		case tries < attempts:
-			return errBehind
-		default:
-			return m.damaged(from)
 		}
+		// A replica of a shared store may take a minute to catch up.
+		if err = m.missing(ctx, from); errors.Is(err, errDamaged) && (tries < attempts || m.store.Shared() && tries < 6*attempts) {
+			return errBehind
+		}
+		return err
 	})
 	return found, err
 }
 
+// missing returns why there is no message with a sequence.
+func (m *messages) missing(ctx context.Context, seq uint64) error {
+	if m.store.Shared() {
+		err := m.store.persist(ctx, func(ctx context.Context) error {
+			state, err := m.store.stateOf(ctx, m.newest().name())
+			m.Raise(max(state.FirstSeq, 1) - 1)
+			return err
+		})
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			return ErrGone
+		} else if err != nil {
+			return err
+		}
+	}
+	if seq <= m.floor.Load() {
+		return ErrTrimmed
+	}
+	return m.damaged(seq)
+}
+
+var errDamaged = errors.New("damaged")
+
 func (m *messages) damaged(seq uint64) error {
-	return fmt.Errorf("the log %s is damaged at message %d; restore the data from a backup", streamPrefix+m.id, seq)
+	return fmt.Errorf("the log %s is %w at message %d; restore the data from a backup", streamPrefix+m.id, errDamaged, seq)
 }
 
 // trim removes the messages through a sequence. It goes from the oldest, so that a crash leaves no hole.
 func (m *messages) trim(through uint64) error {
-	m.floor.Store(through)
+	m.Raise(through)
 	kept := m.since(through + 1)[0]
 	for oldest := m.all()[0]; oldest.base < kept.base; oldest = m.all()[0] {
 		if err := m.store.deleteSegment(oldest); err != nil {
@@ -161,12 +217,19 @@ func (m *messages) trim(through uint64) error {
 		m.segments = m.segments[1:]
 		m.changing.Unlock()
 	}
-	if through == kept.base { // its filler is left for the seal
-		return nil
+	if through != kept.base { // or else its filler is left for the seal
+		if err := m.purge(kept, through); err != nil {
+			return err
+		}
 	}
-	return m.purge(kept, through)
+	m.purged = through
+	return nil
 }
 
 func (m *messages) purge(g segment, through uint64) error {
-	return m.store.persist(m.store.life, func(ctx context.Context) error { return g.stream.Purge(ctx, jetstream.WithPurgeSequence(through+1)) })
+	err := m.store.persist(m.store.life, func(ctx context.Context) error { return g.stream.Purge(ctx, jetstream.WithPurgeSequence(through+1)) })
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return ErrGone
+	}
+	return err
 }

@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,38 +39,16 @@ func (g segment) name() string { return streamPrefix + g.label() }
 
 func (g segment) subject(kind string) string { return "rsp.log." + g.label() + "." + kind }
 
-// openSegment makes the segment if there is none.
-func (s *Store) openSegment(ctx context.Context, id string, base uint64) (segment, error) {
-	g := segment{id: id, base: base}
-	err := s.persist(ctx, func(ctx context.Context) (err error) {
-		g.stream, err = s.js.Stream(ctx, g.name())
-		return err
-	})
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		g.stream, err = s.createSegment(ctx, g)
-	}
+// openSegment gives a segment its stream. If there is none it may create one, whose first message has a given sequence, or else 1.
+func (s *Store) openSegment(ctx context.Context, g segment, first uint64, create bool) (_ segment, err error) {
+	g.stream, err = s.openStream(ctx, jetstream.StreamConfig{
+		Name: g.name(), Subjects: []string{g.subject(">")}, FirstSeq: first, AllowDirect: true, AllowAtomicPublish: s.Shared(),
+		Duplicates: 100 * time.Millisecond, // the least allowed: a start reads this much again, for IDs that we never set
+	}, create)
 	if err == nil {
-		s.bases.add(id, base)
+		s.bases.add(g.id, g.base)
 	}
 	return g, err
-}
-
-func (s *Store) createSegment(ctx context.Context, g segment) (stream jetstream.Stream, err error) {
-	if err := s.room(0, 16); err != nil {
-		return nil, err
-	}
-	if err := s.clearRemains(g.name()); err != nil {
-		return nil, err
-	}
-	config := jetstream.StreamConfig{
-		Name: g.name(), Subjects: []string{g.subject(">")}, FirstSeq: g.base, AllowDirect: true,
-		Duplicates: 100 * time.Millisecond, // the least allowed: a start reads this much again, for IDs that we never set
-	}
-	err = s.persist(ctx, func(ctx context.Context) (err error) {
-		stream, err = s.js.CreateStream(ctx, config)
-		return err
-	})
-	return stream, err
 }
 
 func (s *Store) deleteSegment(g segment) error {
@@ -136,4 +115,10 @@ func (b *bases) remove(id string, base uint64) {
 	if b.byID[id] = slices.DeleteFunc(b.byID[id], func(other uint64) bool { return other == base }); len(b.byID[id]) == 0 {
 		delete(b.byID, id)
 	}
+}
+
+func (b *bases) ids() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Sorted(maps.Keys(b.byID))
 }

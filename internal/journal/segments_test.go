@@ -40,7 +40,7 @@ func fill(t *testing.T, log *Log[int, string], from, through int) {
 	for i := from; i <= through; i++ {
 		add(t, log, i, body(i))
 	}
-	log.recent = recent[int, string]{}
+	log.recent.entries = nil
 }
 
 // crashed returns a directory as a kill would leave this one.
@@ -102,12 +102,18 @@ func TestAStartAfterACrashRebuildsNoSealedSegment(t *testing.T) {
 func TestACrashInARoll(t *testing.T) {
 	const next = "RSP_a-4"
 	steps := []func(*Store, *Log[int, string]) error{
-		func(_ *Store, log *Log[int, string]) error { return log.extend(t.Context(), 4) },
-		func(s *Store, log *Log[int, string]) error { return s.publish(log.all()[1], filler, nil, 4) },
+		func(_ *Store, log *Log[int, string]) error { _, err := log.extend(t.Context(), 4, true); return err },
+		func(_ *Store, log *Log[int, string]) error {
+			return log.writeTo(log.all()[1], &nib{last: 4}, message{kind: filler})
+		},
 		func(_ *Store, log *Log[int, string]) error { return log.all()[1].stream.DeleteMsg(t.Context(), 5) },
 		func(_ *Store, log *Log[int, string]) error { return log.purge(log.all()[1], 2) },
-		func(_ *Store, log *Log[int, string]) error { return log.publish(filler, nil) },
-		func(_ *Store, log *Log[int, string]) error { return log.publish(part, make([]byte, 3000)) },
+		func(_ *Store, log *Log[int, string]) error {
+			return log.write(&nib{last: 3}, []message{{kind: filler}})
+		},
+		func(_ *Store, log *Log[int, string]) error {
+			return log.write(&nib{last: 4}, []message{{part, make([]byte, 3000)}})
+		},
 	}
 	dir := t.TempDir()
 	s, log := openSmall(t, dir)
@@ -158,7 +164,7 @@ func TestSearchAndTrimAcrossSegments(t *testing.T) {
 func TestNextMarkedPassesOverSegments(t *testing.T) {
 	_, log := openSmall(t, t.TempDir())
 	for i := 1; i <= 12; i++ {
-		_, err := log.Append(i, body(i), i == 2 || i == 9)
+		_, err := log.Pen().Append(i, body(i), i == 2 || i == 9)
 		require.NoError(t, err)
 	}
 	var heads []int

@@ -41,7 +41,7 @@ func (s *Server) editGraph(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if edit.Replace = r.Method != http.MethodPost; r.Method == http.MethodDelete {
-		existed, _, err := s.service.Edit(edit)
+		existed, _, err := s.service.Edit(r.Context(), edit)
 		if err == nil && !existed {
 			err = noGraph(edit.Graph)
 		}
@@ -53,7 +53,7 @@ func (s *Server) editGraph(w http.ResponseWriter, r *http.Request) error {
 	}
 	return s.withBody(w, r, s.MaxBody, func(body []byte) error {
 		edit.Document = &intake.Document{File: bodyName, Data: body, Format: format}
-		existed, warnings, err := s.service.Edit(edit)
+		existed, warnings, err := s.service.Edit(r.Context(), edit)
 		if err != nil || existed && len(warnings) == 0 {
 			return done(w, err)
 		}
@@ -66,9 +66,12 @@ func (s *Server) getGraph(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	data, offers := s.service.Static(), graphOffers
+	data, err := s.service.Static(r.Context())
+	if err != nil {
+		return err
+	}
 	triples, exists := data[about.Graph]
-	graphs := []syntax.Element{{Graph: triples}}
+	graphs, offers := []syntax.Element{{Graph: triples}}, graphOffers
 	if !exists && about.Graph != "" {
 		return noGraph(about.Graph)
 	}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log/slog"
 	"net"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/rdfstream/rsp/internal/connector/brokertest"
 	"github.com/rdfstream/rsp/internal/journal"
 	"github.com/rdfstream/rsp/internal/server"
 	"github.com/rdfstream/rsp/internal/servertest"
@@ -30,6 +33,8 @@ func TestMain(m *testing.M) {
 }
 
 const prologue = "PREFIX : <http://example.org/> PREFIX prov: <http://www.w3.org/ns/prov#> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>\n"
+
+var workers = flag.Int("workers", 1, "if more than one, how many servers share an outside JetStream and take the requests in turn")
 
 // A rig is a whole server in this process.
 type rig struct {
@@ -57,6 +62,9 @@ func startIn(t *testing.T, adjust ...func(*rig)) *rig {
 	for _, change := range adjust {
 		change(r)
 	}
+	if *workers > 1 && r.journal.Space == nil {
+		r.journal.URL = brokertest.NATS(t, brokertest.Options{}).Addr
+	}
 	r.restart()
 	t.Cleanup(func() { r.stop() })
 	return r
@@ -73,6 +81,26 @@ func (r *rig) reopen(abruptly bool) {
 		r.abort()
 	}
 	r.stop()
+	var urls []string
+	var aborts, stops []func()
+	for len(urls) == 0 || r.journal.URL != "" && len(urls) < *workers {
+		url, abort, stop := r.launch()
+		urls, aborts, stops = append(urls, url), append(aborts, abort), append(stops, stop)
+	}
+	var requests atomic.Int64
+	r.URL, r.abort, r.stop = urls[0], all(aborts), all(stops)
+	r.Choose = func() string { return urls[int(requests.Add(1))%len(urls)] }
+}
+
+func all(each []func()) func() {
+	return func() {
+		for _, do := range each {
+			do()
+		}
+	}
+}
+
+func (r *rig) launch() (url string, abort, stop func()) {
 	store, err := journal.Open(r.T.Context(), r.journal)
 	require.NoError(r.T, err)
 	core, err := service.Open(r.T.Context(), store, r.service)
@@ -83,7 +111,7 @@ func (r *rig) reopen(abruptly bool) {
 	var serving sync.WaitGroup
 	web := server.New(ctx, core, r.server)
 	serving.Go(func() { assert.NoError(r.T, web.Serve(listener, nil)) })
-	r.URL, r.abort, r.stop = "http://"+listener.Addr().String(), store.Close, func() { cancel(); serving.Wait(); core.Close(); store.Close() }
+	return "http://" + listener.Addr().String(), store.Close, sync.OnceFunc(func() { cancel(); serving.Wait(); core.Close(); store.Close() })
 }
 
 // at returns the time so many seconds into 2026.

@@ -58,6 +58,10 @@ func (s *Server) problemOf(r *http.Request, err error) *problem {
 	switch {
 	case errors.Is(err, journal.ErrFull):
 		return fail(http.StatusInsufficientStorage, "the server's disk is full, and nothing was stored", "make room, delete a stream or set a retention, and send it again")
+	case errors.Is(err, journal.ErrNoPeers):
+		return fail(http.StatusServiceUnavailable, err.Error(), "bring back the NATS servers that are down, and send it again")
+	case errors.Is(err, journal.ErrUncertain):
+		return fail(http.StatusServiceUnavailable, err.Error(), "send it again with the same Idempotency-Key")
 	case errors.Is(err, context.Canceled), errors.Is(err, journal.ErrTrimmed), errors.Is(err, journal.ErrGone):
 		return errUnavailable
 	default:

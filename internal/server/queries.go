@@ -66,17 +66,35 @@ type queryJSON struct {
 	Bytes       int64         `json:"state_bytes"`
 	Budget      int64         `json:"budget"`
 	Subscribers int           `json:"subscribers"`
+	Worker      string        `json:"worker,omitempty"`
+	Parts       []partJSON    `json:"parts,omitempty"`
+}
+
+type partJSON struct {
+	Worker string        `json:"worker,omitempty"`
+	State  service.State `json:"state"`
+	Lag    uint64        `json:"lag"`
+	Bytes  int64         `json:"state_bytes"`
 }
 
 func describeQuery(q service.QueryStatus) queryJSON {
-	described := queryJSON{q.Name, q.State, nil, q.Generation, q.Reads, q.Makes, q.Results, timeOf(q.Latest), q.Lag, q.Skipped, q.Bytes, q.Budget, q.Subscribers}
-	if q.Reason != nil {
-		described.Reason = new(reasonOf(q.Reason))
+	return queryJSON{
+		q.Name, q.State, optional(q.Reason), q.Generation, q.Reads, q.Makes, q.Results, timeOf(q.Latest), q.Lag, q.Skipped, q.Bytes, q.Budget, q.Subscribers,
+		q.Worker, convert(q.Parts, func(p service.PartStatus) partJSON { return partJSON(p) }),
 	}
-	return described
 }
 
-func (s *Server) listQueries(w http.ResponseWriter, _ *http.Request) error {
+func optional(e *diag.Error) *reason {
+	if e == nil {
+		return nil
+	}
+	return new(reasonOf(e))
+}
+
+func (s *Server) listQueries(w http.ResponseWriter, r *http.Request) error {
+	if err := s.service.Survey(r.Context()); err != nil {
+		return err
+	}
 	return send(w, http.StatusOK, convert(s.service.Queries(), describeQuery))
 }
 
@@ -99,6 +117,8 @@ func (s *Server) sendQuery(w http.ResponseWriter, r *http.Request, status int) e
 		queryJSON
 		Text             string   `json:"text"`
 		Plan             string   `json:"plan"`
+		Division         string   `json:"division,omitempty"`
+		Undivided        *reason  `json:"undivided,omitzero"`
 		ResumesAfter     *string  `json:"resumes_after,omitzero"`
 		WaitsFor         []object `json:"waits_for"`
 		Inputs           []object `json:"inputs"`
@@ -108,7 +128,7 @@ func (s *Server) sendQuery(w http.ResponseWriter, r *http.Request, status int) e
 		ExpressionErrors []object `json:"expression_errors"`
 		Warnings         []reason `json:"warnings"`
 	}{
-		describeQuery(q.QueryStatus), q.Text, q.Plan, timeOf(q.After),
+		describeQuery(q.QueryStatus), q.Text, q.Plan, q.Division, optional(q.Undivided), timeOf(q.After),
 		convert(q.Waits, func(w service.Wait) object {
 			return at(w.Pos, object{"stream": w.Stream, "frontier": timeOf(w.Frontier), "until": timeOf(w.Until)})
 		}),

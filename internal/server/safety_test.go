@@ -103,6 +103,7 @@ func TestBodiesAreLimited(t *testing.T) {
 
 func TestOverloadIs429(t *testing.T) {
 	r := start(t, func(r *rig) { r.server.MaxBody, r.server.MaxPending = 1<<20, 1<<20 })
+	r.Choose = nil // each worker has its own allowance
 	body, feed := io.Pipe()
 	request, err := http.NewRequest(http.MethodPost, r.URL+"/streams/s", body)
 	require.NoError(t, err)

@@ -109,17 +109,21 @@ type streamJSON struct {
 	Triples    int64          `json:"triples"`
 	Rejected   int64          `json:"rejected"`
 	Bytes      int64          `json:"bytes"`
+	Partitions []int64        `json:"partitions,omitempty"`
 }
 
 func describeStream(s service.StreamStatus) streamJSON {
 	state := s.State
 	return streamJSON{
 		s.Name, map[stored.Kind]string{stored.Elements: "elements", stored.Records: "records"}[state.Kind], s.MadeBy, s.ReadBy, jsontext.Value(state.Settings), s.Timing,
-		timeIn(s.Newest, state.Unit), timeIn(s.Frontier, state.Unit), state.Accepted, state.Triples, state.Rejected, s.Bytes,
+		timeIn(s.Newest, state.Unit), timeIn(s.Frontier, state.Unit), state.Accepted, state.Triples, state.Rejected, s.Bytes, state.Spread,
 	}
 }
 
 func (s *Server) listStreams(w http.ResponseWriter, r *http.Request) error {
+	if err := s.service.Survey(r.Context()); err != nil {
+		return err
+	}
 	return send(w, http.StatusOK, convert(s.service.Streams(r.Context()), describeStream))
 }
 

@@ -15,6 +15,8 @@ import (
 type Client struct {
 	T   testing.TB
 	URL string
+	// Choose, if set, gives the URL for each request instead.
+	Choose func() string
 }
 
 // An Answer is a whole response.
@@ -29,6 +31,9 @@ var transport = &http.Transport{MaxIdleConnsPerHost: 64}
 // Open sends a request such as "GET /streams", with headers such as "Accept: text/csv".
 func (c Client) Open(request, body string, headers ...string) (*http.Response, error) {
 	method, path, _ := strings.Cut(request, " ")
+	if c.Choose != nil {
+		c.URL = c.Choose()
+	}
 	r, err := http.NewRequest(method, c.URL+path, strings.NewReader(body))
 	if err != nil {
 		return nil, err

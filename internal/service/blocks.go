@@ -8,6 +8,7 @@ import (
 	"github.com/rdfstream/rsp/internal/journal"
 	"github.com/rdfstream/rsp/internal/reconcile"
 	"github.com/rdfstream/rsp/internal/stored"
+	"github.com/rdfstream/rsp/internal/turn"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -37,12 +38,13 @@ func (b *block) coarse() block {
 // a log of their own. Those of a query's output are made when they are first asked for, and stay in memory.
 type summary struct {
 	store *journal.Store
-	from  source
+	from  streamSource
 
-	// Whoever has the turn has the rest.
-	turn turn
+	side side[stored.Block, stored.Sums]
+
+	// Whoever has the turn has the rest. log is the side's, once that is open.
+	turn turn.Lock
 	log  *journal.Log[stored.Block, stored.Sums]
-	gone bool
 	// sealed has the log's blocks through the place loaded. Nothing is loaded until digests are asked for.
 	sealed []block
 	loaded uint64
@@ -60,23 +62,24 @@ const (
 	entryWeight   = 16
 )
 
-func (s *Service) summaryOf(from source) *summary {
-	return &summary{store: s.store, from: from, turn: newTurn()}
+func (s *Service) summaryOf(from streamSource) *summary {
+	return &summary{store: s.store, from: from}
 }
 
 // advance reads the stream to its end. The caller has the turn.
 func (m *summary) advance(ctx context.Context) (err error) {
-	if m.gone {
-		return journal.ErrGone
-	}
-	if _, kept := m.from.(posted); kept && m.log == nil {
-		if m.log, err = journal.OpenLog(ctx, m.store, m.from.ID()+digestsSuffix, stored.DigestLog); err != nil && !errors.Is(err, journal.ErrFull) {
+	if _, kept := m.from.(posted); kept {
+		m.log, err = m.side.open(ctx, m.store, m.from.ID()+digestsSuffix, stored.DigestLog)
+		if err != nil && !errors.Is(err, journal.ErrFull) && !errors.Is(err, journal.ErrNoPeers) {
 			return err
 		}
 	}
 	for last := m.from.Last(); m.open.Through < last; {
-		if m.log != nil && m.log.Latest().Head.Through > m.open.After {
+		if m.log != nil && m.log.Latest().Head.Through > m.open.After { // another worker has made a block, or an earlier run
 			m.begin(m.log.Latest().Head.Through)
+			if err := m.from.Refresh(ctx); err != nil {
+				return err
+			}
 			continue
 		}
 		switch d, err := m.from.next(ctx, m.open.Through); {
@@ -85,7 +88,7 @@ func (m *summary) advance(ctx context.Context) (err error) {
 		case err != nil:
 			return err
 		default:
-			if err := m.take(d); err != nil {
+			if err := m.take(ctx, d); err != nil {
 				return err
 			}
 		}
@@ -97,7 +100,7 @@ func (m *summary) begin(after uint64) {
 	m.open, m.weight = block{Block: stored.Block{After: after, Through: after}}, 0
 }
 
-func (m *summary) take(d *delivery) error {
+func (m *summary) take(ctx context.Context, d *delivery) error {
 	if m.weight == 0 || m.weight-m.stretched >= stretchWeight {
 		m.open.Stretches = append(m.open.Stretches, stored.Stretch{Block: stored.Block{After: m.open.Through}, First: timestamp.Max, Last: timestamp.Min})
 		m.stretched = m.weight
@@ -118,9 +121,18 @@ func (m *summary) take(d *delivery) error {
 	case !kept:
 		m.sealed = append(m.sealed, m.open.coarse())
 	default:
-		if _, err := m.log.Append(m.open.Block, m.open.coarse().Sums, false); errors.Is(err, journal.ErrFull) {
+		pen := m.log.Pen()
+		if pen.Before.Head.Through > m.open.After {
+			m.begin(m.open.After)
+			return nil
+		}
+		switch _, err := pen.Append(m.open.Block, m.open.coarse().Sums, false); {
+		case errors.Is(err, journal.ErrFull):
 			return nil // the block grows until there is room
-		} else if err != nil {
+		case errors.Is(err, journal.ErrOvertaken), errors.Is(err, journal.ErrUncertain):
+			m.begin(m.open.After)
+			return m.log.Refresh(ctx)
+		case err != nil:
 			return err
 		}
 	}
@@ -130,51 +142,48 @@ func (m *summary) take(d *delivery) error {
 
 // blocks returns those of all that the stream now holds, in order. The first may begin before its floor.
 func (m *summary) blocks(ctx context.Context) ([]block, error) {
-	if err := m.turn.take(ctx); err != nil {
+	if err := m.turn.Take(ctx); err != nil {
 		return nil, err
 	}
-	defer m.turn.give()
+	defer m.turn.Give()
 	err := m.advance(ctx)
 	if err == nil && m.log != nil {
-		err = each(ctx, m.log, max(m.loaded, m.log.Floor()), m.log.Last(), func(e *journal.Entry[stored.Block, stored.Sums]) error {
-			m.sealed, m.loaded = append(m.sealed, blockOf(e.Head, e.Body)), e.Seq
-			return nil
+		err = readOn(ctx, m.log, &m.loaded, func(e *journal.Entry[stored.Block, stored.Sums]) {
+			m.sealed = append(m.sealed, blockOf(e.Head, e.Body))
 		})
 	}
 	for len(m.sealed) > 0 && m.sealed[0].Through <= m.from.Floor() {
 		m.sealed = m.sealed[1:]
 	}
-	return append(slices.Clip(m.sealed), m.open.coarse()), err
+	before := slices.DeleteFunc(slices.Clone(m.sealed), func(b block) bool { return b.Through > m.open.After }) // another worker may have just made one
+	return append(before, m.open.coarse()), err
 }
 
 // keepUp makes the blocks that are due, unless somebody else is at it.
 func (m *summary) keepUp(ctx context.Context) error {
-	if !m.turn.try() {
+	if !m.turn.Try() {
 		return nil
 	}
-	defer m.turn.give()
+	defer m.turn.Give()
 	return m.advance(ctx)
 }
 
 // retain removes the stored blocks of what the stream no longer has.
-func (m *summary) retain(ctx context.Context) error {
-	if !m.turn.try() {
+func (m *summary) retain(ctx context.Context) (err error) {
+	floor := m.from.Floor()
+	if floor == 0 || m.from.nature().kind != stored.Elements || !m.turn.Try() {
 		return nil
 	}
-	defer m.turn.give()
-	if m.log == nil || m.gone {
-		return nil
+	defer m.turn.Give()
+	if m.log, err = m.side.open(ctx, m.store, m.from.ID()+digestsSuffix, stored.DigestLog); err != nil {
+		return err
 	}
-	m.log.Forget()
-	if floor := m.from.Floor(); floor > 0 {
-		return trim(ctx, m.log, func(l journal.Label[stored.Block]) bool { return l.Head.Through <= floor })
-	}
-	return nil
+	return trim(ctx, m.log, func(l journal.Label[stored.Block]) bool { return l.Head.Through <= floor })
 }
 
 // close comes between closing the stream's log, which ends any reading, and deleting it.
 func (m *summary) close() {
-	m.turn <- struct{}{}
-	defer m.turn.give()
-	m.gone = true
+	if m.turn.Take(context.Background()) == nil {
+		m.turn.Give()
+	}
 }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -19,20 +20,25 @@ type checkpointer struct {
 	saved time.Time
 	cost  time.Duration
 
-	// While writing is set, the writer has the log of checkpoints, and failure.
-	writing atomic.Bool
-	writer  sync.WaitGroup
-	failure error
+	// While writing is set, the writer has the pen, and failure.
+	checkpointPen *journal.Pen[stored.Checkpoint, string]
+	writing       atomic.Bool
+	writer        sync.WaitGroup
+	failure       error
 }
 
 type checkpoint = journal.Entry[stored.Checkpoint, string]
 
 // lastCheckpoint returns the one from which to start. If this generation has made none, it has no body.
 func (r *run) lastCheckpoint() (*checkpoint, error) {
-	if last := r.checkpoints.Latest(); last.Head.Generation == r.def.Generation {
-		return r.checkpoints.Next(r.ctx, last.Seq-1)
+	if last := r.checkpointPen.Before; last.Head.Generation == r.def.Generation {
+		saved, err := r.checkpoints.Next(r.ctx, last.Seq-1)
+		if errors.Is(err, journal.ErrTrimmed) { // by a worker that has made a later one
+			err = journal.ErrOvertaken
+		}
+		return saved, err
 	}
-	return &checkpoint{Label: journal.Label[stored.Checkpoint]{Head: stored.Checkpoint{Progress: r.def.Start}}}, nil
+	return &checkpoint{Label: journal.Label[stored.Checkpoint]{Head: stored.Checkpoint{Progress: r.origin()}}}, nil
 }
 
 func (r *run) restore(from *checkpoint) error {
@@ -62,7 +68,8 @@ func (r *run) due() bool {
 
 // checkpointIfDue is called between steps, with all results committed. The run goes on while the state is written.
 func (r *run) checkpointIfDue() error {
-	if r.service.life.Err() != nil {
+	leaving := r.ctx.Err() != nil && !errors.Is(context.Cause(r.ctx), errReplaced)
+	if leaving {
 		r.writer.Wait()
 	}
 	if r.writing.Load() {
@@ -74,24 +81,24 @@ func (r *run) checkpointIfDue() error {
 	case err != nil:
 		return err
 	}
-	if last := r.service.life.Err() != nil && r.worked > 0; !last && !r.due() {
+	if last := leaving && r.worked > 0; !last && !r.due() {
 		return nil
 	}
 	began := time.Now()
 	head := stored.Checkpoint{Generation: r.def.Generation, Progress: r.progress.Clone(), Inputs: map[string]stored.Reading{}}
 	for _, in := range r.inputs {
-		head.Inputs[in.Stream] = in.reading()
+		head.Inputs[in.name] = in.reading()
 	}
 	state := r.net.Save()
 	r.worked, r.saved, r.cost = 0, time.Now(), time.Since(began)
 	r.writing.Store(true)
 	r.writer.Go(func() {
-		before := r.checkpoints.Last()
-		if _, r.failure = r.checkpoints.Append(head, string(state), false); r.failure == nil {
+		before := r.checkpointPen.Before.Seq
+		if _, r.failure = r.checkpointPen.Append(head, string(state), false); r.failure == nil {
 			r.failure = r.checkpoints.Trim(before)
 		}
 		r.writing.Store(false)
-		r.nudge()
+		r.wake.ring()
 	})
 	return nil
 }

@@ -2,7 +2,6 @@ package service
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -19,6 +18,7 @@ import (
 
 // committer is the part of a run that takes its results to the log.
 type committer struct {
+	pen     *journal.Pen[stored.Commit, *committed]
 	outputs []*output
 	// replay is the last commit, until the run has come as far again.
 	replay *stored.Commit
@@ -33,8 +33,8 @@ type committer struct {
 	size    int
 	count   uint64
 	latest  timestamp.Instant
-	// static is that of the last commit.
-	static uint64
+	// static is that of the last commit, and passed what its progress had.
+	static, passed uint64
 }
 
 // An output is one product of the program.
@@ -53,7 +53,14 @@ type output struct {
 const commitSize = 1 << 20
 
 func (r *run) connectOutputs() {
-	last := r.results.Latest()
+	last := r.pen.Before
+	if r.passed, r.net.Busy = r.def.Start.Static, r.ctx.Err; r.replay != nil {
+		r.passed = r.replay.Progress.Static
+	}
+	if r.part != network.Last {
+		r.net.Share = r.share
+		return
+	}
 	if r.count, r.static, r.latest = last.Head.Count, last.Head.Static, timestamp.Min; r.replay != nil || len(r.def.Marks) > 0 {
 		r.latest = last.Head.Latest
 	}
@@ -76,14 +83,10 @@ func (r *run) connectOutputs() {
 		p.Output = func(result *network.Result) error { return r.emit(o, result) }
 		r.outputs = append(r.outputs, o)
 	}
-	r.net.Busy = r.ctx.Err
 }
 
 func (r *run) emit(o *output, result *network.Result) error {
-	if r.replay != nil || result.Time <= o.covered && (o.once || r.rebuilding) {
-		return nil
-	}
-	if r.begun++; r.begun <= r.skip {
+	if result.Time <= o.covered && (o.once || r.rebuilding) || r.repeats() {
 		return nil
 	}
 	kept := stored.Result{Stream: o.Name, Time: result.Time, Unit: result.Unit}
@@ -91,20 +94,32 @@ func (r *run) emit(o *output, result *network.Result) error {
 		r.count++
 		kept.ID = r.count
 	}
-	const overhead = 64
+	size := 64
 	if e := result.Element; e != nil {
 		kept.Element = &syntax.Element{Name: e.Name, About: slices.Clone(e.About), Graph: slices.Clone(e.Graph)}
-		r.size += overhead + intake.Size(e.Graph...)
+		size += intake.Size(e.Graph...)
 	} else {
 		t := result.Table
 		kept.Table = &results.Table{Vars: slices.Clone(t.Vars), Rows: t.Rows, Cells: slices.Clone(t.Cells), Ask: t.Ask, Boolean: t.Boolean}
-		r.size += overhead
 		for _, cell := range t.Cells {
-			r.size += len(cell)
+			size += len(cell)
 		}
 	}
-	r.pending, r.latest, o.mark.Latest = append(r.pending, kept), max(r.latest, result.Time), max(o.mark.Latest, result.Time)
-	if r.size < commitSize {
+	r.latest, o.mark.Latest = max(r.latest, result.Time), max(o.mark.Latest, result.Time)
+	return r.add(kept, size)
+}
+
+// repeats counts a result, and reports whether it is in the log already.
+func (r *run) repeats() bool {
+	if r.replay != nil {
+		return true
+	}
+	r.begun++
+	return r.begun <= r.skip
+}
+
+func (r *run) add(result stored.Result, size int) error {
+	if r.pending, r.size = append(r.pending, result), r.size+size; r.size < commitSize {
 		return nil
 	}
 	return r.commit()
@@ -132,18 +147,22 @@ func (r *run) commit() error { return r.commitIf(r.awaited) }
 
 // commitIf is like commit. It writes an entry with no results only if an output has news.
 func (r *run) commitIf(news func(*output) bool) error {
-	if r.replay != nil || len(r.pending) == 0 && !slices.ContainsFunc(r.outputs, news) {
+	awaited := r.part != network.Last && r.progress.Static > r.passed // by the last stage
+	if r.replay != nil || len(r.pending) == 0 && !awaited && !slices.ContainsFunc(r.outputs, news) {
 		return nil
 	}
 	head := stored.Commit{
 		Generation: r.def.Generation, Progress: r.progress.Clone(), Next: r.reading, Begun: max(r.begun, r.skip),
-		Static: max(r.static, r.progress.Static), Count: r.count, Latest: r.latest, Marks: map[string]stored.Mark{},
+		Static: max(r.static, r.progress.Static), Count: r.count, Latest: r.latest, Marks: map[string]stored.Mark{}, Rebuilt: r.rebuilding,
+	}
+	if r.gathers() {
+		head.Taken = r.takenByAll()
 	}
 	for _, o := range r.outputs {
 		head.Marks[o.key] = o.mark
 	}
 	for {
-		_, err := r.results.Append(head, &committed{results: r.pending}, false)
+		_, err := r.pen.Append(head, &committed{results: r.pending}, false)
 		if err == nil {
 			break
 		}
@@ -151,7 +170,7 @@ func (r *run) commitIf(news func(*output) bool) error {
 			return err
 		}
 		r.update(func(stand *standing) {
-			stand.reason = &diag.Error{Cause: "the disk is full, so results cannot be stored", Remedy: "make room, and the query goes on"}
+			stand.Reason = &diag.Error{Cause: "the disk is full, so results cannot be stored", Remedy: "make room, and the query goes on"}
 		})
 		select {
 		case <-time.After(time.Second):
@@ -162,8 +181,6 @@ func (r *run) commitIf(news func(*output) bool) error {
 	for _, o := range r.outputs {
 		o.told = o.mark.Frontier
 	}
-	r.pending, r.size, r.static = nil, 0, head.Static
-	r.grew()
-	r.service.announce(slices.Collect(maps.Keys(r.def.Claims))...)
+	r.pending, r.size, r.static, r.passed = nil, 0, head.Static, r.progress.Static
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 func (r *run) findCuts() (due bool, err error) {
 	due = r.change != nil
 	for _, in := range r.inputs {
-		place := r.progress.Inputs[in.Stream]
+		place := r.progress.Inputs[in.name]
 		switch {
 		case r.change == nil:
 		case in.source == nil || r.change.Seq <= place.Since:
@@ -47,9 +47,9 @@ func (r *run) blocked() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, in := range r.inputs {
-		if maker := s.makers[in.Stream]; r.change != nil && in.cut == undecided && maker != nil && maker.standing().state == Paused {
+		if maker := s.makers[in.name]; r.change != nil && in.cut == undecided && maker != nil && maker.standing().State == Paused {
 			return &diag.Error{
-				Cause:  fmt.Sprintf("the static data has changed, and the query %s, which makes stream %s, was paused before that", diag.Quote(maker.name), diag.Quote(in.Stream)),
+				Cause:  fmt.Sprintf("the static data has changed, and the query %s, which makes stream %s, was paused before that", diag.Quote(maker.name), diag.Quote(in.name)),
 				Remedy: "resume that query",
 			}
 		}

@@ -17,9 +17,12 @@ import (
 // Digests answers a request of rsp diff. If a query makes the stream, that first catches up with what has been posted.
 func (s *Service) Digests(ctx context.Context, name string, c reconcile.Constraint) (answer *reconcile.Answer, err error) {
 	if c.Unbounded() {
-		if _, err := s.Export(ctx, name); err != nil {
-			return nil, err
-		}
+		_, err = s.Export(ctx, name)
+	} else {
+		err = s.SurveyStream(ctx, name)
+	}
+	if err != nil {
+		return nil, err
 	}
 	summary := s.summary(name)
 	switch {
@@ -50,7 +53,7 @@ func (s *Service) summary(name string) *summary {
 	defer s.mu.Unlock()
 	switch from := s.source(name).(type) {
 	case posted:
-		return s.streams[name].summary
+		return s.streams[name].kept.summary
 	case made:
 		q := s.makers[name]
 		if q.summaries[from] == nil {
@@ -106,7 +109,7 @@ func overlaps(cells []reconcile.Cell, first, last timestamp.Instant) bool {
 	return at < len(cells) && cells[at].First <= last
 }
 
-func graphsOf(ctx context.Context, from source, after, through uint64) reconcile.Graphs {
+func graphsOf(ctx context.Context, from streamSource, after, through uint64) reconcile.Graphs {
 	return func(yield func(streams.Graph) error) error {
 		return deliver(ctx, from, after, through, func(d *delivery) error {
 			for _, b := range d.batches {
@@ -122,7 +125,7 @@ func graphsOf(ctx context.Context, from source, after, through uint64) reconcile
 }
 
 // extent returns the times between which a stream's entries between two places have all that it has had or will have.
-func extent(ctx context.Context, from source, floor, through uint64) (retained, frontier timestamp.Instant, err error) {
+func extent(ctx context.Context, from streamSource, floor, through uint64) (retained, frontier timestamp.Instant, err error) {
 	if retained, frontier = timestamp.Min, timestamp.Min; through > 0 {
 		_, frontier, err = from.times(ctx, through-1)
 	}

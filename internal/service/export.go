@@ -17,12 +17,15 @@ import (
 // An Export is what a stream held when it was asked for.
 type Export struct {
 	Kind    stored.Kind
-	from    source
+	from    streamSource
 	through uint64
 }
 
 // Export returns the stream of a name. If a query makes it, that first catches up with what has been posted.
 func (s *Service) Export(ctx context.Context, name string) (*Export, error) {
+	if err := s.SurveyStream(ctx, name); err != nil {
+		return nil, err
+	}
 	s.mu.Lock()
 	from, maker := s.source(name), s.makers[name]
 	s.mu.Unlock()
@@ -94,6 +97,9 @@ func inOrder[T any](ctx context.Context, e *Export, yield func(T) error, items f
 
 // Rejects passes on what a stream has left out and still keeps, with when it came.
 func (s *Service) Rejects(ctx context.Context, name string, yield func(timestamp.Instant, stored.Reject) error) error {
+	if err := s.SurveyStream(ctx, name); err != nil {
+		return err
+	}
 	s.mu.Lock()
 	from := s.source(name)
 	s.mu.Unlock()

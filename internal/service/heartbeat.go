@@ -19,7 +19,7 @@ import (
 // The time is written as a timestamp of that stream would be.
 func (s *Service) Heartbeat(ctx context.Context, name, when string) (*Receipt, error) {
 	receipt := &Receipt{}
-	err := s.submit(name, &request{ctx: ctx, creates: true, apply: func(st *stream, d *draft) error {
+	err := s.submit(name, &request{ctx: ctx, creates: true, apply: func(d *draft) error {
 		t, err := readTime(when, d.rules)
 		if err != nil {
 			return err
@@ -32,7 +32,7 @@ func (s *Service) Heartbeat(ctx context.Context, name, when string) (*Receipt, e
 			newest, _ := intake.Reach(&d.state)
 			d.state.Silence = max(0, d.state.Promised.Add(d.rules.Policy.Lateness).Time().Sub(newest.Time()))
 		}
-		st.heard = time.Now().Add(-d.state.Silence)
+		d.heard = time.Now().Add(-d.state.Silence)
 		_, receipt.Frontier = intake.Reach(&d.state)
 		receipt.Unit = d.state.Unit
 		return nil
@@ -60,30 +60,42 @@ func (d *draft) promise(t timestamp.Instant, silence time.Duration) {
 	d.batches = append(d.batches, stored.Batch{Arrival: now(), Heartbeat: t, Silence: silence})
 }
 
-// awaitSilence has the stream looked at again once it may have been idle. The caller holds mu, and no writer runs.
+// awaitSilence has the stream looked at again once it may have been idle, if that is this worker's job. The caller holds mu.
 func (st *stream) awaitSilence() {
 	if st.timer != nil {
 		st.timer.Stop()
 	}
-	if st.rules.Idle == 0 || st.log == nil {
+	s := st.service
+	if st.kept == nil || st.writing || !s.keeping {
 		return
 	}
-	s := st.service
-	st.timer = time.AfterFunc(st.rules.Idle, func() {
-		err := s.submit(st.name, &request{ctx: s.life, apply: (*stream).idle})
-		if errors.Is(err, errStopping) && s.life.Err() == nil {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			st.turnedAway = time.Now() // as any post has been
-			st.timer.Reset(time.Second)
-		}
-	})
+	if _, rules := st.current(); rules.Idle > 0 {
+		st.timer = time.AfterFunc(rules.Idle, st.checkSilence)
+	}
+}
+
+func (st *stream) checkSilence() {
+	s, began := st.service, time.Now()
+	err := s.SurveyStream(s.life, st.name)
+	if time.Since(began) > time.Second { // no post can have been stored meanwhile
+		s.turnAway(st.name)
+	}
+	if err == nil {
+		err = s.submit(st.name, &request{ctx: s.life, apply: (*draft).idle})
+	}
+	if errors.Is(err, errStopping) && s.life.Err() == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		st.turnedAway = time.Now() // as any post has been
+		st.timer.Reset(time.Second)
+	}
 }
 
 // idle adds a heartbeat at the stream's last event time plus the time since, if it has been silent long enough.
-func (st *stream) idle(d *draft) error {
-	silence := d.state.Silence + st.listening(time.Since(st.heard)-d.state.Silence)
-	if st.heard = time.Now().Add(-silence); d.rules.Idle == 0 || silence < d.rules.Idle || st.listening(d.rules.Idle) < d.rules.Idle {
+func (d *draft) idle() error {
+	st := d.stream
+	silence := d.state.Silence + st.listening(time.Since(d.heard)-d.state.Silence)
+	if d.heard = time.Now().Add(-silence); d.rules.Idle == 0 || silence < d.rules.Idle || st.listening(d.rules.Idle) < d.rules.Idle {
 		return nil
 	}
 	newest, _ := intake.Reach(&d.state)
@@ -113,11 +125,23 @@ func (st *stream) listening(atMost time.Duration) time.Duration {
 
 // TurnedAway notes that a post to a stream has been refused through no fault of its own. It will come again, so the stream is not idle.
 func (s *Service) TurnedAway(name string) {
+	if s.turnAway(name) {
+		s.store.Tell(awayTopic, []byte(name))
+	}
+}
+
+const awayTopic = "away"
+
+// turnAway reports whether the stream has an idle time.
+func (s *Service) turnAway(name string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if st := s.streams[name]; st != nil {
+	st := s.streams[name]
+	if st != nil {
 		st.turnedAway = time.Now()
 	}
+	_, rules := st.current()
+	return rules.Idle > 0
 }
 
 // beside returns the newest time that any query which reads a stream has seen.
@@ -126,7 +150,7 @@ func (s *Service) beside(name string) timestamp.Instant {
 	defer s.mu.Unlock()
 	newest := timestamp.Min
 	for _, q := range s.readers[name] {
-		newest = max(newest, q.standing().newest)
+		newest = max(newest, q.standing().Newest)
 	}
 	return newest
 }

@@ -15,10 +15,14 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
-// An input feeds one stream's entries to a network.
+// An input feeds one stream's entries to a network. In a last stage it has a part's shares, and no [network.Input].
 type input struct {
 	*network.Input
 	stored.Reading
+	name string
+	// waiting says whether the last stage needs more of it.
+	waiting func() bool
+	slice
 	rules *intake.Rules
 	// source is nil while the stream does not exist. last is its last entry, when the run looked.
 	source source
@@ -32,8 +36,51 @@ type input struct {
 	triples []term.Triple // room for those that the network wants
 }
 
-func openInput(of *network.Input, reading stored.Reading) (*input, error) {
-	in := &input{Input: of, Reading: reading, cut: undecided, latest: timestamp.Min}
+func (r *run) openInputs(saved map[string]stored.Reading) error {
+	if r.gathers() {
+		for part := range r.def.Parts {
+			name := partName(part)
+			r.inputs = append(r.inputs, &input{Reading: saved[name], name: name, cut: undecided, waiting: func() bool { return r.net.Waiting(part) }})
+		}
+		return nil
+	}
+	for _, of := range r.net.Inputs {
+		in := &input{Input: of, Reading: saved[of.Stream], name: of.Stream, slice: r.sliceOf(of.Stream), cut: undecided, latest: timestamp.Min}
+		if err := in.open(); err != nil {
+			return err
+		}
+		r.inputs = append(r.inputs, in)
+	}
+	return nil
+}
+
+func (in *input) String() string {
+	if in.Input == nil {
+		return "partition " + in.name[1:]
+	}
+	return "stream " + diag.Quote(in.name)
+}
+
+// frontier is least for the input that the run most needs more of.
+func (in *input) frontier() timestamp.Instant {
+	switch {
+	case in.Input != nil:
+		return in.Frontier()
+	case in.waiting():
+		return timestamp.Min
+	default:
+		return timestamp.Max
+	}
+}
+
+func (in *input) newest() timestamp.Instant {
+	if in.Input == nil {
+		return timestamp.Min
+	}
+	return in.Newest()
+}
+
+func (in *input) open() error {
 	in.Reasons, in.Trail = slices.Clone(in.Reasons), slices.Clone(in.Trail)
 	// The stream has judged the times that it knows of. What is out of place by the query's own can only be left out here.
 	in.Late = func(_ *framing.Element, reason *diag.Error) error {
@@ -45,7 +92,7 @@ func openInput(of *network.Input, reading stored.Reading) (*input, error) {
 	}
 	in.LateRecord = func(_ row.Row, reason *diag.Error) error { return in.Late(nil, reason) }
 	in.Malformed = func(_ row.Row, reason *diag.Error) error { return in.skip(reason) }
-	return in, in.follow(reading.Settings)
+	return in.follow(in.Settings)
 }
 
 func (in *input) skip(reason *diag.Error) error {
@@ -77,9 +124,31 @@ func (in *input) take(d *delivery) error {
 	return err
 }
 
-func (in *input) takeBatch(b *stored.Batch) error {
+func (in *input) takeBatch(b *stored.Batch) (err error) {
 	ceiling := b.Arrival.Add(in.rules.MaxFuture)
-	for _, g := range b.Graphs {
+	if in.Count == 0 {
+		err = in.pushAll(b.Graphs, b.Records, ceiling)
+	} else if own, doubts := in.of(b, in.rules); len(own.Parts) > 0 {
+		graphs, records, positions := own.Own(in.Part)
+		for _, doubt := range doubts {
+			_ = in.skip(doubt) // it only counts
+		}
+		err = in.Batch(own.Outline, positions, func() error { return in.pushAll(graphs, records, ceiling) })
+	}
+	switch {
+	case err != nil:
+		return err
+	case b.Silence > 0:
+		return in.Idle(b.Heartbeat, b.Silence)
+	case b.Heartbeat != timestamp.Min:
+		return in.Advance(b.Heartbeat)
+	default:
+		return nil
+	}
+}
+
+func (in *input) pushAll(graphs [][]framing.Element, records []row.Row, ceiling timestamp.Instant) error {
+	for _, g := range graphs {
 		for track := range in.Tracks {
 			if err := in.push(g, track, ceiling); err != nil {
 				return err
@@ -87,7 +156,7 @@ func (in *input) takeBatch(b *stored.Batch) error {
 		}
 	}
 	in.Ceiling = ceiling
-	for _, record := range b.Records {
+	for _, record := range records {
 		if record.Shape != in.shape {
 			in.shape = record.Shape
 			for name := range slices.Values(record.Shape.Names()) {
@@ -100,14 +169,7 @@ func (in *input) takeBatch(b *stored.Batch) error {
 			return err
 		}
 	}
-	switch {
-	case b.Silence > 0:
-		return in.Idle(b.Heartbeat, b.Silence)
-	case b.Heartbeat != timestamp.Min:
-		return in.Advance(b.Heartbeat)
-	default:
-		return nil
-	}
+	return nil
 }
 
 // timed returns a graph's element on a track, or nil.

@@ -14,9 +14,11 @@ import (
 // keys are a stream's latest idempotency keys. One is stored with its post, and carried from entry to
 // entry until there are enough to write to a log of their own, which is all that a restart has to read.
 type keys struct {
-	log    *journal.Log[int64, []stored.Key] // nil until it is needed; its heads count the keys
+	side   side[int64, []stored.Key] // its heads count the keys
 	bodies map[keyName][4]byte
 	order  []keyName
+	// Those are complete as of the place asOf in the stream. The log of keys has been read through loaded.
+	asOf, loaded uint64
 }
 
 type keyName [12]byte
@@ -58,64 +60,92 @@ func (k *keys) add(more []stored.Key) {
 	}
 }
 
+// follow takes the keys of an entry that this worker has appended after a place.
+func (k *keys) follow(after, seq uint64, added []stored.Key) {
+	if k.asOf == after {
+		k.asOf = seq
+		k.add(added)
+	}
+}
+
 // repeats reports whether a key has been seen, and says so in the receipt.
-func (st *stream) repeats(d *draft, key stored.Key, receipt *Receipt) bool {
+func (d *draft) repeats(key stored.Key, receipt *Receipt) (bool, error) {
 	if key == "" {
-		return false
+		return false, nil
+	}
+	if err := d.loadKeys(); err != nil {
+		return false, err
 	}
 	name, body := split(key)
-	first, known := st.keys.bodies[name]
-	if at := slices.IndexFunc(d.keys, func(other stored.Key) bool { return other[:len(name)] == key[:len(name)] }); at >= 0 {
-		_, first = split(d.keys[at])
+	first, known := d.keys.bodies[name]
+	if at := slices.IndexFunc(d.newKeys, func(other stored.Key) bool { return other[:len(name)] == key[:len(name)] }); at >= 0 {
+		_, first = split(d.newKeys[at])
 		known = true
 	}
 	if receipt.Repeated = known; known && first != body {
 		receipt.Warnings = []*diag.Error{{Cause: "nothing was appended, since this Idempotency-Key came before with another body", Remedy: "give each new post a new key"}}
 	}
-	return known
+	return known, nil
 }
 
-func (st *stream) openKeys(ctx context.Context) (err error) {
-	if st.keys.log == nil {
-		st.keys.log, err = journal.OpenLog(ctx, st.service.store, st.log.ID()+keysSuffix, stored.KeyLog)
-	}
-	return err
+func (d *draft) keyLog(ctx context.Context) (*journal.Log[int64, []stored.Key], error) {
+	return d.keys.side.open(ctx, d.stream.service.store, d.log.ID()+keysSuffix, stored.KeyLog)
 }
 
-func (st *stream) loadKeys(ctx context.Context) error {
-	if len(st.state.Keys) == 0 { // once there has been a key, an entry carries at least one
+// loadKeys learns those of the entries that this writer has not made.
+func (d *draft) loadKeys() error {
+	k, ctx := &d.keys, d.stream.service.store.Life()
+	if k.asOf == d.seen || len(d.state.Keys) == 0 { // once there has been a key, an entry carries at least one
+		k.asOf = d.seen
 		return nil
 	}
-	if err := st.openKeys(ctx); err != nil {
-		return err
-	}
-	err := each(ctx, st.keys.log, st.keys.log.Floor(), st.keys.log.Last(), func(e *journal.Entry[int64, []stored.Key]) error {
-		st.keys.add(e.Body)
-		return nil
-	})
-	st.keys.add(st.state.Keys)
-	return err
-}
-
-// carryKeys adds a draft's keys to its state, after it has made room there.
-func (st *stream) carryKeys(d *draft) error {
-	if len(d.keys) > 0 && len(d.state.Keys) >= keysCarried {
-		ctx := st.service.store.Life()
-		if err := st.openKeys(ctx); err != nil {
-			return err
+	if first, _ := split(d.state.Keys[0]); !k.has(first) && d.state.Moved { // or else none have moved to their log since
+		log, err := d.keyLog(ctx)
+		if err == nil {
+			err = log.Refresh(ctx)
 		}
-		log := st.keys.log
-		entry, err := log.Append(log.Latest().Head+int64(len(d.state.Keys)), d.state.Keys, false)
+		if err == nil {
+			err = readOn(ctx, log, &k.loaded, func(e *journal.Entry[int64, []stored.Key]) { k.add(e.Body) })
+		}
 		if err != nil {
 			return err
 		}
-		if d.state.Keys = nil; entry.Seq%keysCarried == 0 {
-			log.Forget()
-			if err := trim(ctx, log, func(l journal.Label[int64]) bool { return l.Head <= entry.Head-KeysKept }); err != nil {
-				return err
-			}
-		}
 	}
-	d.state.Keys = append(slices.Clip(d.state.Keys), d.keys...)
+	k.add(d.state.Keys)
+	k.asOf = d.seen
 	return nil
+}
+
+func (k *keys) has(name keyName) bool {
+	_, known := k.bodies[name]
+	return known
+}
+
+// carryKeys adds a draft's keys to its state, after it has made room there.
+func (d *draft) carryKeys() error {
+	if len(d.newKeys) > 0 && len(d.state.Keys) >= keysCarried {
+		if err := d.moveKeys(d.stream.service.store.Life()); err != nil {
+			return err
+		}
+		d.state.Keys, d.state.Moved = nil, true
+	}
+	d.state.Keys = append(slices.Clip(d.state.Keys), d.newKeys...)
+	return nil
+}
+
+func (d *draft) moveKeys(ctx context.Context) error {
+	log, err := d.keyLog(ctx)
+	if err == nil {
+		err = log.Refresh(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	pen := log.Pen()
+	entry, err := pen.Append(pen.Before.Head+int64(len(d.state.Keys)), d.state.Keys, false)
+	if err != nil || entry.Seq%keysCarried != 0 {
+		return err
+	}
+	log.Forget()
+	return trim(ctx, log, func(l journal.Label[int64]) bool { return l.Head <= entry.Head-KeysKept })
 }

@@ -56,17 +56,18 @@ func (s *Service) Post(ctx context.Context, name string, post Post) (*Receipt, e
 		found, mistake = reader.Read(post.Documents)
 	}
 	receipt := &Receipt{}
-	err := s.submit(name, &request{ctx: ctx, size: size, creates: true, apply: func(st *stream, d *draft) error {
+	err := s.submit(name, &request{ctx: ctx, size: size, creates: true, apply: func(d *draft) error {
+		*receipt = Receipt{}
 		defer func() { _, receipt.Frontier = intake.Reach(&d.state); receipt.Unit = d.state.Unit }()
-		if st.repeats(d, key, receipt) {
-			return nil
+		if repeated, err := d.repeats(key, receipt); repeated || err != nil {
+			return err
 		}
 		if d.state.Cursors[post.Connector] != post.After {
 			return ErrMoved
 		}
-		st.heard, d.state.Silence = time.Now(), 0
-		if d.rules != reader.Rules || d.state.Followed != reader.State.Followed || found == nil && mistake == nil {
-			reader.Rules, reader.State, reader.Arrival = d.rules, &d.state, arrival(d.rules, &d.state)
+		d.heard, d.state.Silence = time.Now(), 0
+		if d.rules.Text != reader.Rules.Text || d.state.Followed != reader.State.Followed || d.rules.Arrives(&d.state) {
+			reader.Rules, reader.State, reader.Arrival = d.rules, new(d.state), arrival(d.rules, &d.state)
 			found, mistake = reader.Read(post.Documents)
 		}
 		if mistake != nil {
@@ -84,10 +85,8 @@ func (s *Service) Post(ctx context.Context, name string, post Post) (*Receipt, e
 func (s *Service) reader(name string) intake.Reader {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r := intake.Reader{Rules: defaultRules, State: new(intake.Fresh), Context: s.Context, Limit: s.MaxTerms}
-	if st := s.streams[name]; st != nil {
-		r.Rules, *r.State = st.rules, st.state
-	}
+	r := intake.Reader{Context: s.Context, Limit: s.MaxTerms}
+	r.State, r.Rules = s.streams[name].current()
 	for _, q := range s.readers[name] {
 		r.Expected = max(r.Expected, q.outline.inputs[name])
 	}
@@ -113,7 +112,7 @@ func (d *draft) admit(found *intake.Post, post Post, key stored.Key, receipt *Re
 		state.Cursors[post.Connector] = post.Cursor
 	}
 	if key != "" {
-		d.keys = append(d.keys, key)
+		d.newKeys = append(d.newKeys, key)
 	}
 	d.state, d.batches, d.changed = state, append(d.batches, batch), true
 	receipt.Accepted, receipt.Rejects, receipt.Warnings = len(batch.Graphs)+len(batch.Records), batch.Rejects, slices.Clip(found.Warnings)
@@ -132,10 +131,10 @@ type Foothold struct {
 	Exists bool
 }
 
-// Foothold returns that of a connector on a stream.
+// Foothold returns that of a connector on a stream, as this worker knows it.
 func (s *Service) Foothold(name, connector string) Foothold {
 	r := s.reader(name)
-	return Foothold{r.State.Cursors[connector], s.store.ID, r.Rules.Idle, r.Rules != defaultRules || r.State.Arrival != timestamp.Min}
+	return Foothold{r.State.Cursors[connector], s.store.ID, r.Rules.Idle, s.keptOf(name) != nil}
 }
 
 // TimeOf returns when the first element or record of a document begins, if it can tell without the clock.

@@ -76,6 +76,12 @@ func (q *query) grew() {
 	q.grown = make(chan struct{})
 }
 
+func (q *query) subscribed() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.subscribers
+}
+
 // A Span says which results to give.
 type Span struct {
 	// After is the ID to go on from. If it is nil, the span starts at the oldest that is kept or, with FromNow, at the next to come.
@@ -98,7 +104,7 @@ const settleTime = 10 * time.Second
 
 // Subscribe returns a span of a query's results.
 func (s *Service) Subscribe(ctx context.Context, name string, span Span) (*Subscription, error) {
-	q, err := s.query(name)
+	q, err := s.freshQuery(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -158,11 +164,11 @@ func (sub *Subscription) Next(ctx context.Context) ([]Result, <-chan struct{}, e
 	q := sub.query
 	for sub.after < sub.through {
 		q.mu.Lock()
-		grown, state := q.grown, q.stand.state
+		grown, deleted := q.grown, q.deleted
 		q.mu.Unlock()
 		e, err := q.results.Next(ctx, sub.place)
 		switch {
-		case state == deleted:
+		case deleted:
 			return nil, nil, io.EOF
 		case errors.Is(err, journal.ErrTrimmed) && sub.after == 0:
 			sub.place = q.results.Floor()

@@ -15,12 +15,12 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
-// A run is a query at work, on one goroutine. It goes in steps, each an entry of one input or of the static data.
+// A run is a task at work, on one goroutine. It goes in steps, each an entry of one input or of the static data.
 //
 // What the steps up to some progress emit depends on that progress alone, and not on their order. So a run
 // restores a checkpoint, repeats in silence the steps through the last commit, and has neither lost nor repeated a result.
 type run struct {
-	*query
+	*task
 	ctx    context.Context
 	def    stored.Query
 	budget int64
@@ -38,29 +38,30 @@ type run struct {
 // errRecompile has the run begin again, because a stream that has appeared is to be read in another way.
 var errRecompile = errors.New("an input has appeared")
 
-func begin(ctx context.Context, q *query, def stored.Query) (*run, error) {
-	s := q.service
-	r := &run{query: q, ctx: ctx, def: def, budget: s.budgetOf(def)}
+func begin(ctx context.Context, t *task) (*run, error) {
+	r := &run{task: t, ctx: ctx, budget: t.service.budgetOf(t.def)}
+	if err := r.seize(); err != nil {
+		return nil, err
+	}
 	checkpoint, err := r.lastCheckpoint()
 	if err != nil {
 		return nil, err
 	}
 	r.progress = checkpoint.Head.Progress.Clone()
-	if last := q.results.Latest(); last.Head.Generation == def.Generation {
+	if last := r.pen.Before; last.Head.Generation == r.def.Generation {
 		r.replay = &last.Head
 	}
 	r.bind()
-	q.update(func(stand *standing) { stand.progress = r.progress.Clone() })
-	r.net, err = compile(def.Name, def.Text, network.Options{Guard: r.guard, Stepped: func(name string) bool { return r.progress.Inputs[name].Stepped }})
-	if err != nil {
+	t.update(func(stand *standing) { stand.Progress = r.progress.Clone() })
+	options := network.Options{Guard: r.guard, Stepped: func(name string) bool { return r.progress.Inputs[name].Stepped }}
+	if r.def.Parts > 0 {
+		options.Role = &network.Role{Layouts: inNetwork(r.def.Layouts), Part: t.part}
+	}
+	if r.net, err = compile(r.def.Name, r.def.Text, options); err != nil {
 		return nil, err
 	}
-	for _, in := range r.net.Inputs {
-		opened, err := openInput(in, checkpoint.Head.Inputs[in.Stream])
-		if err != nil {
-			return nil, err
-		}
-		r.inputs = append(r.inputs, opened)
+	if err := r.openInputs(checkpoint.Head.Inputs); err != nil {
+		return nil, err
 	}
 	r.connectOutputs()
 	return r, r.restore(checkpoint)
@@ -71,7 +72,7 @@ func (r *run) bind() {
 	r.service.mu.Lock()
 	defer r.service.mu.Unlock()
 	for name, place := range r.progress.Inputs {
-		if from := r.service.source(name); place.Log == "" && from != nil {
+		if from := r.source(name); place.Log == "" && from != nil {
 			place = r.appeared(from)
 		}
 		if r.replay != nil && r.replay.Progress.Inputs[name].Log != "" {
@@ -87,7 +88,7 @@ func (r *run) bind() {
 // appeared returns the first place in a stream that the query has so far done without.
 func (r *run) appeared(from source) stored.Place {
 	place := placeIn(from, from.Floor())
-	if place.Since = max(r.progress.Static, r.standing().progress.Static); r.replay != nil {
+	if place.Since = max(r.progress.Static, r.task.standing().Progress.Static); r.replay != nil {
 		place.Since = max(place.Since, r.replay.Progress.Static)
 	}
 	return place
@@ -136,7 +137,9 @@ func (r *run) loop() error {
 // abandon keeps what was emitted before a step failed.
 func (r *run) abandon(cause error) error {
 	if len(r.pending) > 0 {
-		_ = r.commit() // if it fails, a later run emits them again
+		if err := r.commit(); err != nil { // a later run emits them again
+			return err
+		}
 	}
 	r.publish(nil)
 	if errors.Is(cause, journal.ErrGone) {
@@ -155,20 +158,21 @@ func (r *run) rest(held error) error {
 }
 
 func (r *run) publish(reason error) {
-	stand := standing{state: Running, reason: reason, progress: r.progress.Clone(), newest: timestamp.Min, bytes: r.net.Bytes()}
+	stand := standing{State: Running, Reason: reasonOf(reason), Progress: r.progress.Clone(), Newest: timestamp.Min, Bytes: r.net.Bytes()}
 	for _, in := range r.inputs {
-		stand.newest, stand.skipped = max(stand.newest, in.Newest()), stand.skipped+in.Skipped
+		stand.Newest, stand.Skipped = max(stand.Newest, in.newest()), stand.Skipped+in.Skipped
 	}
 	if r.replay != nil && r.behind(r.replay.Progress) {
-		stand.state = Starting
+		stand.State = Starting
 	}
+	stand.Worker, _ = r.service.Workers()
 	r.update(func(old *standing) { *old = stand })
 }
 
 // await answers a call, if there is one. Unless there may be more to do, it waits for a reason to go on.
 func (r *run) await(busy bool) {
 	if busy {
-		r.nudge()
+		r.wake.ring()
 	}
 	var due <-chan time.Time
 	if !busy && r.worked > 0 {
@@ -185,14 +189,21 @@ func (r *run) await(busy bool) {
 
 // step takes the next entry, if there is one that may be taken. If it leaves one that it could take, held says why.
 func (r *run) step() (stepped bool, held, err error) {
-	lastChange, err := r.look()
+	// A change takes effect after every entry that was there when it began. So those that have been seen are
+	// read only once any change under way has ended.
+	static := r.service.static.log
+	grown, err := r.look()
+	if err == nil && grown {
+		err = static.Await(r.ctx)
+	}
 	if err != nil {
 		return false, nil, err
 	}
-	if r.change == nil && r.progress.Static < lastChange {
-		if r.change, err = r.service.static.log.Next(r.ctx, r.progress.Static); err != nil {
-			return false, nil, err
+	if r.change == nil && r.progress.Static < static.Last() {
+		if r.change, err = static.Next(r.ctx, r.progress.Static); err == nil {
+			err = r.service.sync(r.ctx, nil) // it may follow entries of a stream that this worker has not heard of
 		}
+		return true, nil, err
 	}
 	switch due, err := r.findCuts(); {
 	case err != nil:
@@ -207,46 +218,66 @@ func (r *run) step() (stepped bool, held, err error) {
 	return true, nil, r.read(in)
 }
 
-// look finds each input's stream and how far it goes, and the last change of the static data. No change comes between.
-func (r *run) look() (lastChange uint64, err error) {
+// look finds each input's stream, and how far it goes if all that was known of it has been read. It reports whether any has grown.
+func (r *run) look() (grown bool, err error) {
 	s := r.service
-	s.cut.RLock()
-	defer s.cut.RUnlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, in := range r.inputs {
-		from, place := s.source(in.Stream), r.progress.Inputs[in.Stream]
+		from, place := r.source(in.name), r.progress.Inputs[in.name]
 		switch {
 		case from == nil && place.Log == "":
 			continue
 		case place.Log == "" && from.nature().stepped:
-			return 0, errRecompile
+			return false, errRecompile
 		case place.Log == "":
-			r.progress.Inputs[in.Stream], in.cut = r.appeared(from), undecided
+			place = r.appeared(from)
+			r.progress.Inputs[in.name], in.cut = place, undecided
 		case from == nil || from.ID() != place.Log:
-			return 0, &diag.Error{Cause: fmt.Sprintf("stream %s has been deleted", diag.Quote(in.Stream)), Remedy: "PUT the query again to start it anew"}
+			return false, &diag.Error{Cause: fmt.Sprintf("stream %s has been deleted", diag.Quote(in.name)), Remedy: "PUT the query again to start it anew"}
 		}
-		if in.source, in.last = from, from.Last(); in.last < place.Seq {
-			return 0, &diag.Error{Cause: fmt.Sprintf("the log of stream %s is shorter than it was", diag.Quote(in.Stream)), Remedy: "restore the data from a backup"}
+		switch last := from.Last(); {
+		case last < place.Seq:
+			return false, &diag.Error{Cause: fmt.Sprintf("the log of %s is shorter than it was", in), Remedy: "restore the data from a backup"}
+		case in.last <= place.Seq:
+			in.last, grown = last, grown || last > place.Seq
 		}
+		in.source = from
 	}
-	return s.static.log.Last(), nil
+	return grown, nil
 }
 
 // read takes one entry of an input.
-func (r *run) read(in *input) error {
-	place := r.progress.Inputs[in.Stream]
-	d, err := in.source.next(r.ctx, place.Seq)
-	if err != nil {
+func (r *run) read(in *input) (err error) {
+	place, rebuilding, take := r.progress.Inputs[in.name], r.lacks(in, r.def.Handover), r.feed
+	if r.gathers() {
+		take = r.gather
+	} else if r.part != network.Last && rebuilding != r.rebuilding {
+		if err := r.commit(); err != nil { // so that the last stage can tell which shares are of which kind
+			return err
+		}
+	}
+	r.reading, r.begun, r.rebuilding = in.name, 0, rebuilding
+	if place.Seq, err = take(in, place.Seq); err != nil {
 		return err
 	}
-	r.reading, r.begun, r.rebuilding = in.Stream, 0, r.lacks(in, r.def.Handover)
-	if err := in.take(d); err != nil {
-		return err
-	}
-	in.trace(place.Seq, d.seq)
-	place.Seq = d.seq
-	r.progress.Inputs[in.Stream], r.reading, r.begun, r.skip = place, "", 0, 0
+	r.progress.Inputs[in.name], r.reading, r.begun, r.skip = place, "", 0, 0
 	r.noteFrontiers()
 	return r.guard(r.net.Bytes())
+}
+
+// feed takes the entry after a place in a stream, and returns its own place.
+func (r *run) feed(in *input, after uint64) (uint64, error) {
+	d, err := in.next(r.ctx, in.source.(streamSource), after)
+	if err == nil {
+		err = in.take(d)
+	}
+	if err == nil && r.part != network.Last {
+		err = r.net.EndStep()
+	}
+	if err != nil {
+		return 0, err
+	}
+	in.trace(after, d.seq)
+	return d.seq, nil
 }

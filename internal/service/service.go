@@ -1,23 +1,25 @@
 // Package service is the server without its protocol: streams, static data and continuous queries, all kept
 // in a journal. A query's results are a function of the logs alone, which is how they come exactly once.
 //
-// Each stream has one writer, which puts the posts that are waiting into one entry. Each query has one
+// Each stream has a writer, which puts the posts that are waiting into one entry. Each task of a query has one
 // goroutine, which reads the logs at its own pace. Subscribers read the log of its results, and so delay nobody.
+//
+// Several services, the workers, may share a journal. Each knows the whole catalog and writes to any stream,
+// and a task runs on the one that has its seat.
 package service
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/rdfstream/rsp/internal/crew"
 	"github.com/rdfstream/rsp/internal/intake"
 	"github.com/rdfstream/rsp/internal/journal"
-	"github.com/rdfstream/rsp/internal/wire"
+	"github.com/rdfstream/rsp/internal/turn"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -49,6 +51,7 @@ const (
 type Service struct {
 	Options
 	store  *journal.Store
+	crew   *crew.Crew
 	static *static
 	tables tables
 
@@ -58,9 +61,7 @@ type Service struct {
 	working sync.WaitGroup
 
 	// admin is held by whoever changes which queries there are, or removes what a query might come to need.
-	admin turn
-	// cut is held for reading while a posted stream grows, and for writing while the static data changes.
-	cut sync.RWMutex
+	admin turn.Lock
 
 	mu      sync.Mutex
 	streams map[string]*stream
@@ -70,31 +71,37 @@ type Service struct {
 	readers map[string][]*query
 	sinks   map[string]*Sink
 	links   map[string]*Link
+	// edition counts the changes to queries. condemned has the logs of each key in the catalog that is being deleted.
+	edition   int
+	condemned map[string][]string
+	// keeping is set while this worker does what only one should: retention, and the heartbeats of idle streams.
+	keeping bool
+	// answered is when JetStream last did.
+	answered time.Time
 }
 
 // Open takes up what a store holds, and sets its queries going.
-func Open(ctx context.Context, store *journal.Store, o Options) (*Service, error) {
+func Open(ctx context.Context, store *journal.Store, o Options) (_ *Service, err error) {
 	if o.Upkeep == 0 {
 		o.Upkeep = 5 * time.Second
 	}
-	s := &Service{Options: o, store: store, admin: newTurn(), tables: tables{turn: newTurn()}, streams: map[string]*stream{}, queries: map[string]*query{}, links: map[string]*Link{}}
+	s := &Service{Options: o, store: store, streams: map[string]*stream{}, queries: map[string]*query{}, links: map[string]*Link{}, condemned: map[string][]string{}}
+	if s.crew, err = crew.Join(ctx, store, o.Log); err != nil {
+		return nil, err
+	}
 	s.life, s.end = context.WithCancel(store.Life())
-	for _, load := range []func(context.Context) error{s.loadStatic, s.loadStreams, s.loadQueries, s.loadSinks} {
+	for _, load := range []func(context.Context) error{s.loadStatic, s.loadSinks, s.loadCatalog} {
 		if err := load(ctx); err != nil {
 			s.Close()
 			return nil, err
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.index()
-	for _, st := range s.streams {
-		st.awaitSilence()
-	}
-	for _, q := range s.queries {
-		q.start()
-	}
 	s.working.Go(s.upkeep)
+	s.working.Go(func() { s.crew.Work(s.life, crew.Named("keeper"), s.keep) })
+	if s.noteAnswer(); store.Shared() {
+		s.working.Go(s.keepInTouch)
+		s.working.Go(s.keepReporting)
+	}
 	return s, nil
 }
 
@@ -104,10 +111,27 @@ func (s *Service) Close() {
 	s.end()
 	s.mu.Unlock()
 	s.working.Wait()
+	s.crew.Leave()
 }
 
 // Ready reports whether posts can be stored.
-func (s *Service) Ready() bool { return s.life.Err() == nil && s.store.Ready() }
+func (s *Service) Ready() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ready()
+}
+
+func (s *Service) ready() bool {
+	return s.life.Err() == nil && s.store.Ready() && (!s.store.Shared() || time.Since(s.answered) < outage)
+}
+
+// Workers returns the ID of this worker and those of all, or none if the store is not shared.
+func (s *Service) Workers() (this string, all []string) {
+	if !s.store.Shared() {
+		return "", nil
+	}
+	return s.crew.ID, s.crew.Members()
+}
 
 // index works out who makes and who reads each stream, and has every query look again. The caller holds mu.
 func (s *Service) index() {
@@ -123,12 +147,11 @@ func (s *Service) index() {
 		}
 		q.nudge()
 	}
+	s.edition++
 }
 
-// announce tells the readers of streams that there is more.
+// announce tells the readers of streams that there is more. The caller holds mu.
 func (s *Service) announce(names ...string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	for _, name := range names {
 		for _, q := range s.readers[name] {
 			q.nudge()
@@ -146,43 +169,29 @@ func sorted[V any](m map[string]V) (values []V) {
 
 func now() timestamp.Instant { return timestamp.Instant(time.Now().UnixNano()) }
 
-// A record is a value in the catalog.
-type record interface{ Code(*wire.Codec) }
-
-func (s *Service) put(word, id string, value record) error {
-	return s.store.Put(word+"."+id, wire.Write(value.Code))
-}
-
-// load passes on each record of a kind.
-func load[T any, P interface {
-	*T
-	record
-}](ctx context.Context, s *Service, word string, each func(id string, value T) error) error {
-	values, err := s.store.List(ctx, word)
-	for id, data := range values {
-		var value T
-		if fault := wire.Read(data, P(&value).Code); fault != nil {
-			return fmt.Errorf("%s %s in the catalog: %w", word, id, fault)
+// every does something after each period, and whenever woken, until ctx ends.
+func every(ctx context.Context, period time.Duration, woken <-chan struct{}, do func()) {
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		case <-woken:
 		}
-		err = errors.Join(err, each(id, value))
+		do()
 	}
-	return err
 }
 
-// condemn puts a deletion on record. On a full disk, which deleting is the way to mend, it goes ahead without.
-func (s *Service) condemn(word, id string, value record) error {
-	if err := s.put(word, id, value); !errors.Is(err, journal.ErrFull) {
-		return err
-	}
-	return nil
-}
+// A bell wakes one goroutine, now or when it next waits.
+type bell chan struct{}
 
-// erase finishes a deletion that the catalog has on record: it removes a log, those beside it, and the record.
-func (s *Service) erase(word, id string, suffixes ...string) error {
-	for _, suffix := range append(suffixes, "") {
-		if err := s.store.Delete(id + suffix); err != nil {
-			return err
-		}
+func newBell() bell { return make(bell, 1) }
+
+func (b bell) ring() {
+	select {
+	case b <- struct{}{}:
+	default:
 	}
-	return s.store.Remove(word + "." + id)
 }

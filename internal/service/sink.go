@@ -10,30 +10,36 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/stored"
+	"github.com/rdfstream/rsp/internal/wire"
 )
 
 // A Sink is a connector's place in the results of its query. Retention keeps what follows that.
 type Sink struct {
 	service *Service
-	id      string
+	key     string
 	query   string
 	// The service's mutex guards it.
 	place stored.Sink
 }
 
-const sinkWord = "sink"
+// hashOf returns letters and digits that stand for a connector's name.
+func hashOf(name string) string {
+	hash := sha256.Sum256([]byte(name))
+	return hex.EncodeToString(hash[:12])
+}
 
 func (s *Service) loadSinks(ctx context.Context) error {
 	s.sinks = map[string]*Sink{}
-	byID := map[string]*Sink{}
+	byKey := map[string]*Sink{}
 	for name, query := range s.Sinks {
-		hash := sha256.Sum256([]byte(name))
-		sink := &Sink{service: s, id: hex.EncodeToString(hash[:12]), query: query}
-		s.sinks[name], byID[sink.id] = sink, sink
+		sink := &Sink{service: s, key: "sink." + hashOf(name), query: query}
+		s.sinks[name], byKey[sink.key] = sink, sink
 	}
-	return load(ctx, s, sinkWord, func(id string, place stored.Sink) error {
-		if sink := byID[id]; sink != nil {
-			sink.place = place
+	return s.store.Places.Follow(ctx, func(_ context.Context, key string, value []byte) error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if sink := byKey[key]; sink != nil {
+			return decode(key, value, &sink.place)
 		}
 		return nil
 	})
@@ -59,7 +65,10 @@ func (k *Sink) Behind(sub *Subscription) bool {
 
 // Subscribe returns the results that have not been delivered. If an output is named, subscribers must get one of that name.
 func (k *Sink) Subscribe(ctx context.Context, output string) (*Subscription, error) {
-	q, err := k.service.query(k.query)
+	q, err := k.service.freshQuery(ctx, k.query)
+	if err == nil {
+		err = k.service.store.Places.Sync(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -84,13 +93,7 @@ func (k *Sink) Subscribe(ctx context.Context, output string) (*Subscription, err
 // Delivered records that a subscription's results through an ID have been sent.
 func (k *Sink) Delivered(sub *Subscription, id uint64) error {
 	place := stored.Sink{Log: sub.query.results.ID(), Delivered: id}
-	if err := k.service.put(sinkWord, k.id, &place); err != nil {
-		return err
-	}
-	k.service.mu.Lock()
-	defer k.service.mu.Unlock()
-	k.place = place
-	return nil
+	return k.service.store.Places.Put(k.key, wire.Write(place.Code))
 }
 
 // Identity returns a name for a result that no other has, of this query or of any.

@@ -18,18 +18,23 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
-// A source is a stream to those who read it: one that is posted, or a named output of a query.
+// A source is a log that a task reads.
 type source interface {
-	ID() string
-	Floor() uint64
-	Last() uint64
-	// next returns the entry after a place, which must be before the last.
-	next(ctx context.Context, after uint64) (*delivery, error)
+	followed
 	// cut returns the place at which a change to the static data takes effect, or undecided.
 	cut(ctx context.Context, change journal.Label[stored.Static]) (uint64, error)
+	nature() nature
+}
+
+// A streamSource is a stream to those who read it: one that is posted, or a named output of a query.
+type streamSource interface {
+	source
+	// next returns the entry after a place, which must be before the last.
+	next(ctx context.Context, after uint64) (*delivery, error)
 	// times returns one that nothing up to a place has passed, and the frontier after the next entry.
 	times(ctx context.Context, after uint64) (passed, frontier timestamp.Instant, err error)
-	nature() nature
+	// penultimate returns the place before the last entry.
+	penultimate() uint64
 	// followed returns the predicate of those times, if it has elements.
 	followed() term.Key
 }
@@ -54,9 +59,9 @@ type delivery struct {
 }
 
 // source returns the stream of a name, or nil. The caller holds mu.
-func (s *Service) source(name string) source {
-	if st := s.streams[name]; st != nil && st.log != nil {
-		return posted{st.log}
+func (s *Service) source(name string) streamSource {
+	if st := s.streams[name]; st != nil && st.kept != nil {
+		return posted{st.kept.log}
 	}
 	if q := s.makers[name]; q != nil {
 		return made{q.results, name, q.outline.outputs[name]}
@@ -68,10 +73,15 @@ type posted struct{ *streamLog }
 
 func (p posted) nature() nature { return nature{kind: p.Latest().Head.Kind} }
 
+func (p posted) penultimate() uint64 { return p.Latest().After }
+
 func (p posted) followed() term.Key { return intake.Followed(new(p.Latest().Head)) }
 
 func (p posted) next(ctx context.Context, after uint64) (*delivery, error) {
-	e, err := p.Next(ctx, after)
+	return deliveryOf(p.Next(ctx, after))
+}
+
+func deliveryOf(e *journal.Entry[stored.Stream, []stored.Batch], err error) (*delivery, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +118,8 @@ func rulesOf(settings string) (*intake.Rules, error) {
 }
 
 func (m made) nature() nature { return m.is }
+
+func (m made) penultimate() uint64 { return m.Latest().After }
 
 func (made) followed() term.Key { return term.GeneratedAtTime }
 
@@ -177,10 +189,14 @@ func appendRows(rows []row.Row, r stored.Result, rename func(string) string) []r
 	return rows
 }
 
-// deliver passes on a source's entries between two places.
-func deliver(ctx context.Context, from source, after, through uint64, yield func(*delivery) error) error {
+// deliver passes on a stream's entries between two places.
+func deliver(ctx context.Context, from streamSource, after, through uint64, yield func(*delivery) error) error {
+	return slice{}.deliver(ctx, from, after, through, yield)
+}
+
+func (s slice) deliver(ctx context.Context, from streamSource, after, through uint64, yield func(*delivery) error) error {
 	for after < through {
-		d, err := from.next(ctx, after)
+		d, err := s.next(ctx, from, after)
 		if err == nil {
 			after, err = d.seq, yield(d)
 		}

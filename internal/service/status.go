@@ -1,93 +1,17 @@
 package service
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/intake"
-	"github.com/rdfstream/rsp/internal/journal"
 	"github.com/rdfstream/rsp/internal/network"
-	"github.com/rdfstream/rsp/internal/stored"
 	"github.com/rdfstream/rsp/timestamp"
 )
-
-// A StreamStatus describes a stream. Of one that a query makes, only the name, the kind, the frontier and the queries are set.
-type StreamStatus struct {
-	Name   string
-	State  stored.Stream
-	Timing []string
-	// Newest and Frontier are by the followed timestamp.
-	Newest, Frontier timestamp.Instant
-	// Bytes is what its log takes.
-	Bytes  int64
-	MadeBy string
-	ReadBy []string
-}
-
-// streamNames is called with mu held.
-func (s *Service) streamNames() []string {
-	names := slices.Concat(slices.Collect(maps.Keys(s.streams)), slices.Collect(maps.Keys(s.makers)))
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return s.source(name) == nil })
-}
-
-// Streams describes all, in the order of their names.
-func (s *Service) Streams(ctx context.Context) (all []StreamStatus) {
-	s.mu.Lock()
-	names := s.streamNames()
-	s.mu.Unlock()
-	for _, name := range names {
-		if status, err := s.Stream(ctx, name); err == nil { // or else it has just been deleted
-			all = append(all, status)
-		}
-	}
-	return all
-}
-
-// Stream describes one.
-func (s *Service) Stream(ctx context.Context, name string) (StreamStatus, error) {
-	status := StreamStatus{Name: name, State: intake.Fresh, Newest: timestamp.Min, Frontier: timestamp.Min}
-	s.mu.Lock()
-	from := s.source(name)
-	for _, q := range s.readers[name] {
-		status.ReadBy = append(status.ReadBy, q.name)
-	}
-	switch from := from.(type) {
-	case posted:
-		st := s.streams[name]
-		status.State, status.Timing = st.state, st.rules.Timing(&st.state)
-		status.Newest, status.Frontier = intake.Reach(&st.state)
-	case made:
-		if mark, ok := from.Latest().Head.Marks[name]; ok {
-			status.Newest, status.Frontier = mark.Latest, mark.Frontier
-		}
-		status.MadeBy, status.State.Kind = s.makers[name].name, from.is.kind
-	}
-	s.mu.Unlock()
-	if log, ok := from.(posted); ok {
-		status.Bytes = bytesAfter(ctx, log.streamLog, log.Floor())
-	} else if from == nil {
-		return status, noStream(name)
-	}
-	slices.Sort(status.ReadBy)
-	return status, nil
-}
-
-// bytesAfter returns the size of a log's entries after a place, or 0 if that cannot be read just now.
-func bytesAfter[H, B any](ctx context.Context, log *journal.Log[H, B], place uint64) int64 {
-	if place == 0 {
-		return log.Latest().Total
-	}
-	if next, err := log.NextLabel(ctx, place); err == nil && next.Seq > 0 {
-		return log.Latest().Total - next.Total + next.Size
-	}
-	return 0
-}
 
 // A QueryStatus describes a query.
 type QueryStatus struct {
@@ -105,6 +29,17 @@ type QueryStatus struct {
 	Bytes, Budget int64
 	Subscribers   int
 	Reads, Makes  []string
+	// Worker is the one that makes the results, if there are several. Parts is empty unless the query is divided.
+	Worker string
+	Parts  []PartStatus
+}
+
+// A PartStatus describes the task that reads one partition.
+type PartStatus struct {
+	Worker string
+	State  State
+	Lag    uint64
+	Bytes  int64
 }
 
 // Queries describes all, in the order of their names.
@@ -117,110 +52,140 @@ func (s *Service) Queries() (all []QueryStatus) {
 	return all
 }
 
+// standing returns that of all the tasks together, with the progress of one that reads the streams. The caller holds the service's mutex.
+func (q *query) standing() standing {
+	all := q.tasks[0].standing()
+	for _, t := range q.tasks[1:] {
+		part := t.standing()
+		if all.State != Paused && part.State != Running {
+			all.State, all.Reason = part.State, cmp.Or(part.Reason, all.Reason)
+		}
+		all.Reason, all.Progress = cmp.Or(all.Reason, part.Reason), part.Progress
+		all.Newest, all.Bytes, all.Skipped = max(all.Newest, part.Newest), all.Bytes+part.Bytes, all.Skipped+part.Skipped
+	}
+	return all
+}
+
+// lag returns how far a task is behind in an input. The caller holds the service's mutex.
+func (t *task) lag(name string) uint64 {
+	if from, place := t.source(name), t.standing().Progress.Inputs[name]; from != nil && (place.Log == "" || place.Log == from.ID()) {
+		return from.Last() - min(place.Seq, from.Last())
+	}
+	return 0
+}
+
+func (t *task) totalLag() (lag uint64) {
+	for name := range t.origin().Inputs {
+		lag += t.lag(name)
+	}
+	return lag
+}
+
 // status is called with the service's mutex held.
 func (q *query) status() QueryStatus {
-	s, last := q.service, q.results.Latest()
-	q.mu.Lock()
-	stand, subscribers := q.stand, q.subscribers
-	q.mu.Unlock()
+	last, stand := q.results.Latest(), q.standing()
 	status := QueryStatus{
-		Name: q.name, State: stand.state, Generation: q.def.Generation, Results: last.Head.Count, Latest: timestamp.Min, Skipped: stand.skipped,
-		Bytes: stand.bytes, Budget: s.budgetOf(q.def), Subscribers: subscribers,
+		Name: q.name, State: stand.State, Reason: stand.Reason, Generation: q.def.Generation, Results: last.Head.Count, Latest: timestamp.Min,
+		Skipped: stand.Skipped, Bytes: stand.Bytes, Budget: q.service.budgetOf(q.def), Subscribers: q.subscribed(), Worker: stand.Worker,
 		Reads: slices.Sorted(maps.Keys(q.outline.inputs)), Makes: slices.Sorted(maps.Keys(q.outline.outputs)),
 	}
 	if last.Seq > 0 {
 		status.Latest = last.Head.Latest
 	}
-	if reason, ok := errors.AsType[*diag.Error](stand.reason); ok {
-		status.Reason = reason
-	} else if stand.reason != nil {
-		status.Reason = &diag.Error{Cause: stand.reason.Error()}
+	for _, t := range q.tasks[1:] {
+		part := t.standing()
+		status.Parts = append(status.Parts, PartStatus{part.Worker, part.State, t.totalLag(), part.Bytes})
+		status.Lag = max(status.Lag, t.totalLag())
 	}
-	for name, place := range stand.progress.Inputs {
-		if from := s.source(name); from != nil && (place.Log == "" || place.Log == from.ID()) {
-			status.Lag += from.Last() - min(place.Seq, from.Last())
-		}
-	}
+	status.Lag += q.tasks[0].totalLag()
 	return status
 }
 
-// A QueryDetail is all that can be said of a query. What follows Inputs is left out if it is paused, or is too busy to ask.
+// A QueryDetail is all that can be said of a query. Most of the inspection is left out if it is paused, or is too busy to ask.
 type QueryDetail struct {
 	QueryStatus
 	Text, Plan string
 	// After is the time of the last result of the text that this one has replaced.
-	After    timestamp.Instant
-	Warnings []*diag.Error
-	Inputs   []InputStatus
-
-	Waits            []Wait
-	Windows          []network.WindowState
-	Boxes            []network.BoxCounts
-	Unmatched        []network.Pattern
-	ExpressionErrors []network.ExpressionError
-}
-
-// An InputStatus describes the queue between a stream and a query.
-type InputStatus struct {
-	Stream string
-	Exists bool
-	// Lag is as for the query. Held counts the elements or records that wait in case earlier ones come.
-	Lag        uint64
-	Read, Held int
-	Frontier   timestamp.Instant
-	Skipped    int64
-	Reasons    []diag.Error
-}
-
-// A Wait says that the statement at Pos waits for a stream's frontier to pass a time, which is [timestamp.Max] if it is unknown.
-type Wait struct {
-	Pos             diag.Pos
-	Stream          string
-	Frontier, Until timestamp.Instant
+	After timestamp.Instant
+	// Division says what the parts do, and Undivided why there are none.
+	Division  string
+	Undivided *diag.Error
+	Inspection
 }
 
 // Query describes one, after it has had a moment to catch up.
 func (s *Service) Query(ctx context.Context, name string) (*QueryDetail, error) {
-	q, err := s.query(name)
+	q, err := s.freshQuery(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	settling, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 	defer cancel()
 	s.settle(settling, q)
-	d := s.outlineDetail(q)
 	asking, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	q.call(asking, d.inspect)
+	var found []Inspection
+	replies := askAll(asking, q.currentTasks(), inquiry{Inspect: true})
+	for _, r := range replies {
+		if r.Called {
+			found = append(found, r.Inspection)
+		}
+	}
+	d := &QueryDetail{}
+	if len(found) == len(replies) {
+		d.Inspection = combine(found)
+	}
+	s.describeQuery(q, d)
+	s.describeDivision(q, d)
 	return d, nil
 }
 
-func (s *Service) outlineDetail(q *query) *QueryDetail {
+func (s *Service) describeQuery(q *query, d *QueryDetail) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	d := &QueryDetail{QueryStatus: q.status(), Text: q.def.Text, Plan: q.outline.plan, Warnings: slices.Clone(q.outline.doubts)}
-	if d.After = timestamp.Min; len(q.def.Marks) > 0 {
+	warnings, inspected := slices.Clone(q.outline.doubts), d.Inputs
+	d.QueryStatus, d.Text, d.Plan, d.Inputs = q.status(), q.def.Text, q.outline.plan, nil
+	if d.After = timestamp.Min; len(q.def.Marks) > 0 && !q.def.Pending {
 		d.After = q.def.Marks[anyOutput].Latest
 	}
 	for _, name := range d.Reads {
 		in := InputStatus{Stream: name, Frontier: timestamp.Min}
-		if from := s.source(name); from != nil {
-			in.Exists, in.Lag = true, from.Last()-min(q.standing().progress.Inputs[name].Seq, from.Last())
-		} else if near := s.near(name); near != "" {
-			d.Warnings = append(d.Warnings, &diag.Error{
-				Cause: fmt.Sprintf("there is no stream %s yet, but there is %s", diag.Quote(name), diag.Quote(near)), Remedy: "a stream has one name: its IRI, percent-encoded in a URL, or a word that a query writes as <word>",
+		if at := slices.IndexFunc(inspected, func(status InputStatus) bool { return status.Stream == name }); at >= 0 {
+			in = inspected[at]
+		}
+		for _, t := range readers(q.tasks) {
+			in.Lag = max(in.Lag, t.lag(name))
+		}
+		if in.Exists = s.source(name) != nil; !in.Exists && s.near(name) != "" {
+			warnings = append(warnings, &diag.Error{
+				Cause:  fmt.Sprintf("there is no stream %s yet, but there is %s", diag.Quote(name), diag.Quote(s.near(name))),
+				Remedy: "a stream has one name: its IRI, percent-encoded in a URL, or a word that a query writes as <word>",
 			})
 		}
 		d.Inputs = append(d.Inputs, in)
 	}
 	for _, name := range d.Makes {
-		if s.source(name).ID() != q.results.ID() {
-			d.Warnings = append(d.Warnings, &diag.Error{
+		if from := s.source(name); from != nil && from.ID() != q.results.ID() {
+			warnings = append(warnings, &diag.Error{
 				Cause: "another stream already has the name " + diag.Quote(name) + ", so queries cannot read this output", Remedy: "if any is to, give it a name of its own",
 			})
 		}
 	}
-	return d
+	d.Warnings = append(warnings, d.Warnings...)
+}
+
+func (s *Service) describeDivision(q *query, d *QueryDetail) {
+	def, o := q.definition()
+	now := s.divide(def.Name, def.Text, o)
+	changed := &diag.Error{Cause: "the partitions of its streams have changed since it was registered", Remedy: "PUT it again, which rebuilds it from the log"}
+	switch {
+	case now.fits(&def):
+		d.Division, d.Undivided = now.Summary, now.Reason
+	case def.Parts == 0:
+		d.Undivided = changed
+	default:
+		d.Division, d.Warnings = divideBy(def.Name, def.Text, def.Layouts).Summary, append(d.Warnings, changed)
+	}
 }
 
 // near returns a stream whose name ends as another does. The caller holds mu.
@@ -231,26 +196,4 @@ func (s *Service) near(name string) string {
 		}
 	}
 	return ""
-}
-
-func (d *QueryDetail) inspect(r *run) {
-	n := r.net
-	d.Warnings = append(d.Warnings, n.Warnings()...)
-	if missing, ok := errors.AsType[*diag.Error](n.CheckGraphs()); ok {
-		missing.Remedy = "PUT it at /graphs?graph=IRI"
-		d.Warnings = append(d.Warnings, missing)
-	}
-	for _, in := range r.inputs {
-		if at := slices.IndexFunc(d.Inputs, func(status InputStatus) bool { return status.Stream == in.Stream }); at >= 0 {
-			status := &d.Inputs[at]
-			status.Read, status.Held, status.Frontier, status.Skipped, status.Reasons = in.Elements, in.Held(), in.Frontier(), in.Skipped, slices.Clone(in.Reasons)
-		}
-	}
-	for _, w := range n.Waits() {
-		d.Waits = append(d.Waits, Wait{w.Pos, w.Input.Stream, w.Input.Frontier(), w.Until})
-	}
-	if last := slowest(r.inputs); len(d.Waits) == 0 && last != nil { // nothing is pending, so it waits for anything at all
-		d.Waits = []Wait{{last.Pos, last.Stream, last.Frontier(), timestamp.Max}}
-	}
-	d.Windows, d.Boxes, d.Unmatched, d.ExpressionErrors = n.Windows(), n.Boxes(), n.Unmatched(), n.ExpressionErrors()
 }

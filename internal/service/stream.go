@@ -13,22 +13,29 @@ import (
 
 type streamLog = journal.Log[stored.Stream, []stored.Batch]
 
-// A stream is one that users post to. It has no log, and so does not exist, until its first write.
+// A stream is one that users post to. The service's mutex guards it.
 type stream struct {
 	service *Service
 	name    string
-
-	// The service's mutex guards these. Only the writer changes the first four.
-	log        *streamLog
-	summary    *summary
-	state      stored.Stream
-	rules      *intake.Rules
+	// kept is nil, and the stream does not exist, until its first write.
+	kept       *kept
 	queue      []*request
 	writing    bool
 	timer      *time.Timer
 	turnedAway time.Time
+}
 
-	// These are the writer's own.
+// kept is what goes with a stream's log.
+type kept struct {
+	log     *streamLog
+	summary *summary
+
+	// The service's mutex guards these. rules are the latest that have been read, and grown is when the log was last seen to grow.
+	rules *intake.Rules
+	grown time.Time
+
+	// These are the writer's own, and hold as of the place seen.
+	seen uint64
 	keys keys
 	// heard is when the latest post came, less any silence from before a restart.
 	heard time.Time
@@ -38,206 +45,140 @@ type stream struct {
 
 var defaultRules, _ = intake.ReadRules("", "") // no text has no mistakes
 
-const (
-	streamWord = "stream"
-	keysSuffix = "_keys"
-)
+const keysSuffix = "_keys"
 
-func (s *Service) loadStreams(ctx context.Context) error {
-	return load(ctx, s, streamWord, func(id string, entry stored.Name) (err error) {
-		if entry.Deleted {
-			return s.erase(streamWord, id, keysSuffix, digestsSuffix)
-		}
-		st := &stream{service: s, name: entry.Name, state: intake.Fresh}
-		if st.log, err = journal.OpenLog(ctx, s.store, id, stored.StreamLog); err != nil {
-			return err
-		}
-		if latest := st.log.Latest(); latest.Seq > 0 {
-			st.state = latest.Head
-		}
-		if st.rules, err = intake.ReadRules(st.name, st.state.Settings); err != nil {
-			return err
-		}
-		s.streams[st.name], st.heard, st.summary = st, time.Now().Add(-st.state.Silence), s.summaryOf(posted{st.log})
-		return st.loadKeys(ctx)
-	})
+func streamLogs(id string) []string { return []string{id + keysSuffix, id + digestsSuffix, id} }
+
+func stateOf(l journal.Label[stored.Stream]) stored.Stream {
+	if l.Seq == 0 {
+		return intake.Fresh
+	}
+	return l.Head
 }
 
-// A request is a change that waits for a stream's writer.
-type request struct {
-	ctx context.Context
-	// apply makes the change to a draft, or returns why not and leaves the draft as it is.
-	apply func(*stream, *draft) error
-	size  int
-	// alone is set if it must have an entry to itself, and creates if the stream need not exist.
-	alone, creates bool
-	done           chan error
+// rulesAt returns those of a state. The caller holds the service's mutex.
+func (k *kept) rulesAt(state *stored.Stream) (*intake.Rules, error) {
+	if state.Settings != k.rules.Text {
+		rules, err := intake.ReadRules("", state.Settings)
+		if err != nil {
+			return k.rules, err
+		}
+		k.rules = rules
+	}
+	return k.rules, nil
 }
 
-// A draft is the next entry of a stream.
-type draft struct {
-	state   stored.Stream
-	rules   *intake.Rules
-	batches []stored.Batch
-	keys    []stored.Key
-	changed bool
+// current returns the stream as this worker knows it. The caller holds the service's mutex.
+func (st *stream) current() (*stored.Stream, *intake.Rules) {
+	if st == nil || st.kept == nil {
+		return new(intake.Fresh), defaultRules
+	}
+	state := new(stateOf(st.kept.log.Latest()))
+	rules, _ := st.kept.rulesAt(state) // the writer meets the error
+	return state, rules
 }
 
-const (
-	maxQueue = 4096
-	// groupSize bounds the text of the posts that share an entry, unless one is larger.
-	groupSize = 4 << 20
-)
-
-// submit returns once a request has been refused or is on disk. If ctx ends first, either may yet happen.
-func (s *Service) submit(name string, r *request) error {
-	r.done = make(chan error, 1)
-	if err := s.enqueue(name, r); err != nil {
-		return err
+// named returns the stream of a name, which need not exist. The caller holds mu.
+func (s *Service) named(name string) *stream {
+	if s.streams[name] == nil {
+		s.streams[name] = &stream{service: s, name: name}
 	}
-	select {
-	case err := <-r.done:
-		return err
-	case <-r.ctx.Done():
-		return r.ctx.Err()
-	}
+	return s.streams[name]
 }
 
-func (s *Service) enqueue(name string, r *request) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	st := s.streams[name]
-	switch {
-	case !s.Ready():
-		return errStopping
-	case st != nil && len(st.queue) >= maxQueue:
-		return refuse(Busy, "send fewer and larger ones", "%d posts to this stream are waiting, which is the limit", maxQueue)
-	case st != nil:
-	case s.makers[name] != nil:
-		return refuse(Conflict, "use another name, or change that query", "stream %s is made by the query %s", diag.Quote(name), diag.Quote(s.makers[name].name))
-	case !r.creates:
-		return noStream(name)
-	case len(s.streams) >= MaxStreams:
-		return refuse(Conflict, "delete some, or put several sensors in one", "the server has %d streams, which is the limit", MaxStreams)
-	default:
-		if err := CheckName(name); err != nil {
-			return err
-		}
-		st = &stream{service: s, name: name, state: intake.Fresh, rules: defaultRules, heard: time.Now()}
-		s.streams[name] = st
+// openStream takes up one that is in the catalog.
+func (s *Service) openStream(ctx context.Context, id, name string) error {
+	if old := s.keptOf(name); old != nil && old.log.ID() == id {
+		return nil
+	} else if old != nil {
+		s.dropStream(old.log.ID())
 	}
-	if st.queue = append(st.queue, r); !st.writing {
-		st.writing = true
-		s.working.Go(st.write)
-	}
-	return nil
-}
-
-// write is the writer, which runs while requests wait.
-func (st *stream) write() {
-	for group := st.take(); len(group) > 0; group = st.take() {
-		d := &draft{state: st.state, rules: st.rules}
-		answers := make([]error, len(group))
-		for i, r := range group {
-			switch answers[i] = r.ctx.Err(); {
-			case answers[i] != nil:
-			case st.log == nil && !r.creates:
-				answers[i] = noStream(st.name)
-			default:
-				answers[i] = r.apply(st, d)
-			}
-		}
-		var failure error
-		if d.changed {
-			failure = st.append(d)
-		}
-		for i, r := range group {
-			if answers[i] == nil {
-				answers[i] = failure
-			}
-			r.done <- answers[i]
-		}
-	}
-}
-
-// take returns the requests for the next entry. If there are none, the writer must end.
-func (st *stream) take() (group []*request) {
-	s := st.service
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for size := 0; len(st.queue) > 0; st.queue[0], st.queue = nil, st.queue[1:] {
-		r := st.queue[0]
-		if size += r.size; len(group) > 0 && (r.alone || group[0].alone || size > groupSize) {
-			break
-		}
-		group = append(group, r)
-	}
-	if st.writing = len(group) > 0; !st.writing {
-		if st.awaitSilence(); st.log == nil {
-			delete(s.streams, st.name)
-		}
-	}
-	return group
-}
-
-func (st *stream) append(d *draft) error {
-	s := st.service
-	if st.log == nil {
-		if err := st.create(); err != nil {
-			return err
-		}
-	}
-	if err := st.carryKeys(d); err != nil {
-		return err
-	}
-	d.state.Before = st.state.Latest
-	s.cut.RLock()
-	_, err := st.log.Append(d.state, d.batches, d.state.Rejected > st.state.Rejected)
-	s.cut.RUnlock()
+	log, err := journal.FindLog(ctx, s.store, id, stored.StreamLog)
 	if err != nil {
 		return err
 	}
-	st.keys.add(d.keys)
-	st.sumUp(d.state)
 	s.mu.Lock()
-	st.state, st.rules = d.state, d.rules
-	s.mu.Unlock()
-	s.announce(st.name)
+	defer s.mu.Unlock()
+	st, k := s.named(name), &kept{log: log, summary: s.summaryOf(posted{log}), rules: defaultRules, grown: time.Now(), heard: time.Now()}
+	st.kept = k
+	log.OnChange(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		k.grown = time.Now()
+		st.awaitSilence()
+		s.announce(name)
+	})
+	st.awaitSilence()
+	s.announce(name)
 	return nil
 }
 
-// sumUp keeps the digests current, in the background.
-func (st *stream) sumUp(next stored.Stream) {
-	if st.unsummed += entryWeight + next.Accepted - st.state.Accepted; st.unsummed < blockWeight || next.Kind != stored.Elements {
-		return
+func (s *Service) keptOf(name string) *kept {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if st := s.streams[name]; st != nil {
+		return st.kept
 	}
-	s, summary := st.service, st.summary
-	st.unsummed = 0
-	s.working.Go(func() {
-		if err := summary.keepUp(s.life); err != nil && s.life.Err() == nil && !errors.Is(err, journal.ErrGone) {
-			s.Log.Warn("digests were not made, and will be tried again", "stream", st.name, "error", err)
-		}
-	})
+	return nil
 }
 
-func (st *stream) create() error {
+// dropStream lets go of one that has been deleted.
+func (s *Service) dropStream(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, st := range s.streams {
+		if k := st.kept; k != nil && k.log.ID() == id {
+			k.log.Close()
+			k.keys.side.close()
+			k.summary.side.close()
+			if st.kept = nil; !st.writing {
+				st.awaitSilence()
+				delete(s.streams, name)
+			}
+			s.announce(name)
+		}
+	}
+}
+
+// checkNew returns why a stream that does not exist cannot be made, or nil. The caller holds mu.
+func (s *Service) checkNew(name string) error {
+	switch {
+	case s.makers[name] != nil:
+		return refuse(Conflict, "use another name, or change that query", "stream %s is made by the query %s", diag.Quote(name), diag.Quote(s.makers[name].name))
+	case s.streams[name] == nil && len(s.streams) >= MaxStreams:
+		return refuse(Conflict, "delete some, or put several sensors in one", "the server has %d streams, which is the limit", MaxStreams)
+	default:
+		return CheckName(name)
+	}
+}
+
+// create makes the stream, unless another worker has done so, and reports whether it did.
+func (st *stream) create() (made bool, err error) {
 	s, id := st.service, journal.NewID()
 	if err := s.store.Room(0); err != nil {
-		return err
+		return false, err
 	}
 	log, err := journal.OpenLog(s.store.Life(), s.store, id, stored.StreamLog)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if err := s.put(streamWord, id, &stored.Name{Name: st.name}); err != nil {
+	log.Close()
+	err = s.amend(s.store.Life(), func() (string, record, error) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if st.kept != nil {
+			return "", nil, nil
+		}
+		return streamWord + "." + id, &stored.Name{Name: st.name}, s.checkNew(st.name)
+	})
+	if k := s.keptOf(st.name); k != nil && k.log.ID() == id {
+		s.Log.Info("stream created", "stream", st.name)
+		return true, nil
+	}
+	if _, refused := errors.AsType[*Refusal](err); err == nil || refused || errors.Is(err, journal.ErrFull) {
 		_ = s.store.Delete(id) // at worst an empty log stays
-		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	st.log, st.summary = log, s.summaryOf(posted{log})
-	s.Log.Info("stream created", "stream", st.name)
-	return nil
+	return false, err
 }
 
 // Configure replaces a stream's settings, which hold for what is posted after. It reports whether that made the stream.
@@ -247,36 +188,43 @@ func (s *Service) Configure(ctx context.Context, name, settings string) (created
 		return false, refuseAs(Malformed, err)
 	}
 	isNew := new(bool)
-	err = s.submit(name, &request{ctx: ctx, alone: true, creates: true, apply: func(st *stream, d *draft) error {
+	err = s.submit(name, &request{ctx: ctx, alone: true, creates: true, apply: func(d *draft) error {
 		if err := rules.Suit(&d.state); err != nil {
 			return refuseAs(Conflict, err)
 		}
-		*isNew = st.log == nil
+		if *isNew = !d.exists; rules.Partitions != d.rules.Partitions {
+			d.state.Spread = nil
+		}
 		d.changed = *isNew || rules.Text != d.state.Settings
 		d.rules, d.state.Settings = rules, rules.Text
 		return nil
 	}})
-	return err == nil && *isNew, err
+	if err != nil {
+		return false, err
+	}
+	return *isNew, s.replanReaders(ctx, name)
 }
 
 // DeleteStream removes a stream with all that it holds. The queries that read it are paused.
 func (s *Service) DeleteStream(ctx context.Context, name string) error {
-	if err := s.admin.take(ctx); err != nil {
+	if err := s.admin.Take(ctx); err != nil {
 		return err
 	}
-	defer s.admin.give()
-	return s.submit(name, &request{ctx: s.life, alone: true, apply: func(st *stream, _ *draft) error {
-		log := st.log
-		if err := s.condemn(streamWord, log.ID(), &stored.Name{Name: name, Deleted: true}); err != nil {
+	defer s.admin.Give()
+	return s.submit(name, &request{ctx: s.life, alone: true, apply: func(d *draft) error {
+		d.final = true
+		key, err := s.condemn(s.life, func() (string, record, error) {
+			k := s.keptOf(name)
+			if k == nil {
+				return "", nil, noStream(name)
+			}
+			return streamWord + "." + k.log.ID(), &stored.Name{Name: name, Deleted: true}, nil
+		})
+		if err != nil {
 			return err
 		}
-		s.mu.Lock()
-		st.log, st.state, st.rules, st.keys = nil, intake.Fresh, defaultRules, keys{}
-		s.mu.Unlock()
-		log.Close()
-		st.summary.close()
-		s.announce(name)
+		d.summary.close()
 		s.Log.Info("stream deleted", "stream", name)
-		return s.erase(streamWord, log.ID(), keysSuffix, digestsSuffix)
+		return s.erase(key)
 	}})
 }

@@ -7,19 +7,20 @@ import (
 
 	"github.com/rdfstream/rsp/internal/reconcile"
 	"github.com/rdfstream/rsp/internal/setting"
+	"github.com/rdfstream/rsp/internal/turn"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
 // tables answer for digests by a name or a predicate. The first request of such a descent
 // reads the stream, and the others read only what has come since.
 type tables struct {
-	turn turn
+	turn turn.Lock
 	kept []*table // the latest used comes last
 }
 
 type table struct {
 	*reconcile.Table
-	from source
+	from streamSource
 	// It has the entries between these places. Nothing from retained on came before them.
 	after, through uint64
 	retained       timestamp.Instant
@@ -31,11 +32,11 @@ const (
 	tableAge   = time.Minute
 )
 
-func (all *tables) answer(ctx context.Context, from source, c reconcile.Constraint, budget int64) (answer *reconcile.Answer, err error) {
-	if err := all.turn.take(ctx); err != nil {
+func (all *tables) answer(ctx context.Context, from streamSource, c reconcile.Constraint, budget int64) (answer *reconcile.Answer, err error) {
+	if err := all.turn.Take(ctx); err != nil {
 		return nil, err
 	}
-	defer all.turn.give()
+	defer all.turn.Give()
 	t := all.take(from, c)
 	last := from.Last()
 	err = t.Add(graphsOf(ctx, from, t.through, last), func(size int64) error {
@@ -59,7 +60,7 @@ func (all *tables) answer(ctx context.Context, from source, c reconcile.Constrai
 }
 
 // take removes and returns the table for a request, which may be a new one. What retention removes during a descent stays in it.
-func (all *tables) take(from source, c reconcile.Constraint) *table {
+func (all *tables) take(from streamSource, c reconcile.Constraint) *table {
 	floor := from.Floor()
 	if at := slices.IndexFunc(all.kept, func(t *table) bool { return t.from == from && t.By() == c.By }); at >= 0 {
 		t := all.kept[at]
@@ -73,8 +74,8 @@ func (all *tables) take(from source, c reconcile.Constraint) *table {
 
 // forget frees those that are no longer in use.
 func (all *tables) forget() {
-	if all.turn.try() {
-		defer all.turn.give()
+	if all.turn.Try() {
+		defer all.turn.Give()
 		all.kept = slices.DeleteFunc(all.kept, func(t *table) bool { return time.Since(t.used) > tableAge })
 	}
 }

@@ -36,6 +36,9 @@ func (in *input) before(t timestamp.Instant) (place uint64, steps int) {
 // reading drops the steps that the windows have left behind, and returns what a checkpoint keeps.
 func (in *input) reading() stored.Reading {
 	const sampled = 32
+	if in.Input == nil {
+		return in.Reading
+	}
 	keep, steps := in.before(in.Oldest())
 	in.Keep, in.Trail = keep, in.Trail[steps:]
 	kept := in.Reading

@@ -14,7 +14,7 @@ func head[H any, P interface {
 
 // The formats of the logs. That of results is completed by whoever keeps more with them in memory.
 var (
-	StreamLog     = journal.Format[Stream, []Batch]{Head: head[Stream], Body: Batches}
+	StreamLog     = journal.Format[Stream, []Batch]{Head: head[Stream], Body: Batches, Split: split, Join: join}
 	KeyLog        = journal.Format[int64, []Key]{Head: wire.Int[int64], Body: Keys}
 	DigestLog     = journal.Format[Block, Sums]{Head: head[Block], Body: sums}
 	StaticLog     = journal.Format[Static, []Change]{Head: head[Static], Body: Changes}

@@ -31,13 +31,17 @@ type Progress struct {
 func (p Progress) Clone() Progress { return Progress{maps.Clone(p.Inputs), p.Static} }
 
 func (p *Progress) code(c *wire.Codec) {
-	wire.Map(c, &p.Inputs, func(c *wire.Codec, place *Place) {
+	places(c, &p.Inputs)
+	wire.Int(c, &p.Static)
+}
+
+func places(c *wire.Codec, m *map[string]Place) {
+	wire.Map(c, m, func(c *wire.Codec, place *Place) {
 		wire.Text(c, &place.Log)
 		wire.Int(c, &place.Seq)
 		c.Bool(&place.Stepped)
 		wire.Int(c, &place.Since)
 	})
-	wire.Int(c, &p.Static)
 }
 
 // A Mark is how far one output has come: the latest time that it has emitted, and its frontier.
@@ -45,61 +49,6 @@ type Mark struct{ Latest, Frontier timestamp.Instant }
 
 func marks(c *wire.Codec, m *map[string]Mark) {
 	wire.Map(c, m, func(c *wire.Codec, mark *Mark) { ints(c, &mark.Latest, &mark.Frontier) })
-}
-
-// A Query is one in the catalog.
-type Query struct {
-	Name, Text string
-	// Deleted is set while its logs are being removed.
-	Deleted bool
-	// Generation counts the texts that it has had.
-	Generation int64
-	// Budget is for its state, in bytes. 0 stands for the server's default.
-	Budget int64
-	// Claims says since when it has had each named output. Of two queries, the earlier has the stream of that name.
-	Claims map[string]int64
-	// Start is where this generation began.
-	Start Progress
-	// Handover is where the generation before had come, and Marks what its outputs had emitted.
-	Handover Progress
-	Marks    map[string]Mark
-}
-
-// Code describes the query.
-func (q *Query) Code(c *wire.Codec) {
-	wire.Text(c, &q.Name)
-	c.Bool(&q.Deleted)
-	wire.Text(c, &q.Text)
-	ints(c, &q.Generation, &q.Budget)
-	wire.Map(c, &q.Claims, wire.Int)
-	q.Start.code(c)
-	q.Handover.code(c)
-	marks(c, &q.Marks)
-}
-
-// A Name is a stream in the catalog.
-type Name struct {
-	Name string
-	// Deleted is set while its logs are being removed.
-	Deleted bool
-}
-
-// Code describes the name.
-func (n *Name) Code(c *wire.Codec) {
-	wire.Text(c, &n.Name)
-	c.Bool(&n.Deleted)
-}
-
-// A Sink is a connector in the catalog, which has delivered a query's results through an ID.
-type Sink struct {
-	Log       string
-	Delivered uint64
-}
-
-// Code describes the sink.
-func (s *Sink) Code(c *wire.Codec) {
-	wire.Text(c, &s.Log)
-	wire.Int(c, &s.Delivered)
 }
 
 // A Commit is the head of an entry of results. It and the entries before it have all the results that
@@ -116,6 +65,10 @@ type Commit struct {
 	Latest timestamp.Instant
 	// Marks are by the name of each output or, if it has none, by "." and its number.
 	Marks map[string]Mark
+	// Rebuilt is set in the commit of a part if an earlier generation had taken its steps.
+	Rebuilt bool
+	// Taken, in that of a last stage, is how far every part had read the streams for it.
+	Taken map[string]Place
 }
 
 // Code describes the head.
@@ -127,6 +80,8 @@ func (m *Commit) Code(c *wire.Codec) {
 	ints(c, &m.Static, &m.Count)
 	wire.Int(c, &m.Latest)
 	marks(c, &m.Marks)
+	c.Bool(&m.Rebuilt)
+	places(c, &m.Taken)
 }
 
 // A Result is what one evaluation emitted, or one row or element of a pipeline.
@@ -136,14 +91,18 @@ type Result struct {
 	Stream string
 	Time   timestamp.Instant
 	Unit   time.Duration
-	// One of these is set. The table has no Stream and no Time.
+	// One of these is set. The table has no Stream and no Time. A share is what a part has for the last stage.
 	Table   *results.Table
 	Element *syntax.Element
+	Share   string
 }
 
 // Results describes the body of an entry of results.
 func Results(c *wire.Codec, list *[]Result) {
 	wire.List(c, list, func(c *wire.Codec, r *Result) {
+		if wire.Text(c, &r.Share); r.Share != "" {
+			return
+		}
 		wire.Int(c, &r.ID)
 		wire.Text(c, &r.Stream)
 		wire.Int(c, &r.Time)
@@ -198,6 +157,8 @@ type Reading struct {
 	// Skipped counts what the query could not use, and Reasons has why for the latest.
 	Skipped int64
 	Reasons []diag.Error
+	// Taken, if the input is a part's shares, is how far that had read the streams there.
+	Taken map[string]Place
 }
 
 // A Step is a place in an input, and the latest time of anything that the query has taken up to there.
@@ -219,5 +180,6 @@ func (k *Checkpoint) Code(c *wire.Codec) {
 		})
 		wire.Int(c, &r.Skipped)
 		wire.List(c, &r.Reasons, reason)
+		places(c, &r.Taken)
 	})
 }

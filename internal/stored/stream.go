@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/partition"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/wire"
 	"github.com/rdfstream/rsp/timestamp"
@@ -42,8 +43,11 @@ type Stream struct {
 	Silence time.Duration
 	// These count since the stream began.
 	Accepted, Triples, Rejected int64
-	// Keys are the idempotency keys that the stream's log of keys may lack.
-	Keys []Key
+	// Spread counts the elements or records of each partition, since the stream has had so many.
+	Spread []int64
+	// Keys are the idempotency keys that the stream's log of keys may lack. Moved is set once that has any.
+	Keys  []Key
+	Moved bool
 	// Cursors say how far each connector has delivered.
 	Cursors map[string]string
 }
@@ -72,7 +76,9 @@ func (s *Stream) Code(c *wire.Codec) {
 	ints(c, &s.Promised, &s.Arrival, &s.Latest, &s.Before)
 	ints(c, &s.Unit, &s.Silence)
 	ints(c, &s.Accepted, &s.Triples, &s.Rejected)
+	wire.List(c, &s.Spread, wire.Int)
 	Keys(c, &s.Keys)
+	c.Bool(&s.Moved)
 	wire.Map(c, &s.Cursors, wire.Text)
 }
 
@@ -103,6 +109,13 @@ type Batch struct {
 	// being idle that long, and is for the readers who time records in a way of their own.
 	Heartbeat timestamp.Instant
 	Silence   time.Duration
+
+	// Partitions is 0 unless the stream has some. Parts then has that of each graph or record, and Outline the times of all.
+	Partitions int
+	Parts      []uint8
+	Outline    partition.Outline
+	// Partial is set if Graphs and Records have those of one partition alone. It is not stored.
+	Partial bool
 }
 
 // A Reject is input that was left out, with why. Its text is N-Quads, a JSON record, or whatever could not be read.
@@ -123,6 +136,13 @@ func Batches(c *wire.Codec, batches *[]Batch) {
 		})
 		wire.Int(c, &b.Heartbeat)
 		wire.Int(c, &b.Silence)
+		if wire.Int(c, &b.Partitions); b.Partitions > 0 {
+			parts := string(b.Parts)
+			if wire.Text(c, &parts); c.Reading() {
+				b.Parts = []uint8(parts)
+			}
+			b.Outline.Code(c)
+		}
 	})
 }
 
