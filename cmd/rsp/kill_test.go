@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -11,7 +10,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -62,64 +60,6 @@ func batchOf(stream string, n int) string {
 	return text.String()
 }
 
-// A siege is clients that go on, whichever server is up.
-type siege struct {
-	t    *testing.T
-	url  atomic.Value
-	over atomic.Bool
-	// served counts the subscribers that have had a result.
-	served atomic.Int64
-	sync.WaitGroup
-}
-
-func (s *siege) client() servertest.Client {
-	return servertest.Client{T: s.t, URL: s.url.Load().(string)}
-}
-
-// insist repeats a request until it is answered.
-func (s *siege) insist(request, body string, headers ...string) {
-	for ; s.t.Context().Err() == nil; time.Sleep(2 * time.Millisecond) {
-		if answer, err := s.client().Try(request, body, headers...); err == nil {
-			assert.Equal(s.t, 2, answer.Status/100, answer.Body)
-			return
-		}
-	}
-}
-
-// produce posts until the siege is over, and writes what has been acknowledged to a file.
-func (s *siege) produce(stream, path string) {
-	head, all := prologue, &strings.Builder{}
-	if stream == "quotes" {
-		head = ""
-	}
-	for n := 0; !s.over.Load(); n++ {
-		s.insist("POST /streams/"+stream, head+batchOf(stream, n), fmt.Sprint("Idempotency-Key: ", n))
-		all.WriteString(batchOf(stream, n))
-		time.Sleep(4 * time.Millisecond)
-	}
-	assert.NoError(s.t, os.WriteFile(path, []byte(head+all.String()), 0o600))
-}
-
-// subscribe follows a query's results, and resumes by ID.
-func (s *siege) subscribe(query string, lines *[]string) {
-	for ; !s.over.Load(); time.Sleep(2 * time.Millisecond) {
-		response, err := s.client().Open(fmt.Sprintf("GET /queries/%s/results?after=%d", query, len(*lines)), "")
-		if err != nil {
-			continue
-		}
-		for text := bufio.NewReader(response.Body); assert.Equal(s.t, 200, response.StatusCode); {
-			line, err := text.ReadString('\n')
-			if err != nil {
-				break
-			}
-			if *lines = append(*lines, strings.TrimSpace(line)); len(*lines) == 1 {
-				s.served.Add(1)
-			}
-		}
-		_ = response.Body.Close()
-	}
-}
-
 // TestKilledAtRandom kills the real process under load. What subscribers got, piece by piece, must be
 // what the log holds, what a new query finds there, and what rsp run gives for the acknowledged posts.
 func TestKilledAtRandom(t *testing.T) {
@@ -134,7 +74,7 @@ func TestKilledAtRandom(t *testing.T) {
 	server.Do("PUT /graphs?default", rooms)
 	server.Do("PUT /streams/damp", `{"lateness": "300ms"}`)
 	s, got := &siege{t: t}, map[string]*[]string{}
-	s.url.Store(server.URL)
+	s.aim(server)
 	var subscribers sync.WaitGroup
 	for name, text := range survivors {
 		server.Do("PUT /queries/"+name, prologue+text)
@@ -172,7 +112,7 @@ func TestKilledAtRandom(t *testing.T) {
 		require.Equal(t, -1, server.Stop(os.Kill), server.Log())
 		require.NotRegexp(t, "paused|level=ERROR", server.Log())
 		server = servertest.Start(t, "rsp", flags...)
-		s.url.Store(server.URL)
+		s.aim(server)
 	}
 	s.over.Store(true)
 	s.Wait()

@@ -49,8 +49,8 @@ func openStream(ctx context.Context, store *journal.Store) (jetstream.JetStream,
 	return store.OpenStream(ctx, jetstream.StreamConfig{Name: streamName, Subjects: []string{"rsp.crew.>"}, MaxMsgsPerSubject: 1, AllowMsgTTL: true})
 }
 
-// Join makes this process a worker. In a store that is not shared it is the only one, and has every seat.
-func Join(ctx context.Context, store *journal.Store, log *slog.Logger) (c *Crew, err error) {
+// Open returns the crew of a store. If that is not shared, this process is all of it, and has every seat.
+func Open(ctx context.Context, store *journal.Store, log *slog.Logger) (c *Crew, err error) {
 	c = &Crew{ID: journal.NewID(), log: log, seats: map[Seat]*seat{}}
 	if !store.Shared() {
 		c.members = []string{c.ID}
@@ -60,8 +60,14 @@ func Join(ctx context.Context, store *journal.Store, log *slog.Logger) (c *Crew,
 		return nil, err
 	}
 	c.life, c.end = context.WithCancel(store.Life())
-	c.working.Go(c.attend)
 	return c, nil
+}
+
+// Join tells the others that this worker is ready for its share of the numbered seats.
+func (c *Crew) Join() {
+	if c.js != nil {
+		c.working.Go(c.attend)
+	}
 }
 
 // Present returns the workers of a store, without joining them. One that has died is listed for a few seconds more.

@@ -69,15 +69,13 @@ func FindLog[H, B any](ctx context.Context, s *Store, id string, format Format[H
 
 func openLog[H, B any](ctx context.Context, s *Store, id string, format Format[H, B], create bool) (*Log[H, B], error) {
 	l := &Log[H, B]{messages: messages{store: s, id: id}, format: format, recent: recent[H, B]{fetching: map[uint64]chan struct{}{}}}
+	l.deafen = s.Hear(l.topic(), l.hear)
 	tip, err := l.open(ctx, create)
-	if err != nil {
-		return nil, err
-	}
-	if l.deafen = s.Hear(l.topic(), l.hear); s.Shared() {
-		err = l.Refresh(ctx)
-	} else {
+	if err == nil && !s.Shared() {
 		l.tip = tip
 		err = l.findLatest(ctx)
+	} else if err == nil && tip > 0 {
+		err = l.Refresh(ctx)
 	}
 	if err != nil {
 		l.Close()

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -17,6 +18,8 @@ type Client struct {
 	URL string
 	// Choose, if set, gives the URL for each request instead.
 	Choose func() string
+	// Patience, if set, limits a request with the reading of its answer.
+	Patience time.Duration
 }
 
 // An Answer is a whole response.
@@ -45,7 +48,8 @@ func (c Client) Open(request, body string, headers ...string) (*http.Response, e
 			r.Header.Set(name, value)
 		}
 	}
-	return transport.RoundTrip(r)
+	client := http.Client{Transport: transport, Timeout: c.Patience, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return client.Do(r)
 }
 
 // Try is [Client.Open] that reads the answer.

@@ -77,21 +77,18 @@ func (d division) fits(def *stored.Query) bool {
 	})
 }
 
-// place gives a generation of the query with an ID its division, its seats, and the logs of its parts.
+// place gives a generation of the query with an ID its division, its seats and its logs.
 func (s *Service) place(ctx context.Context, id string, def *stored.Query, d division) error {
 	if def.Parts != d.Count || def.Generation == 1 {
 		def.Seat = s.freeSeats(def.Name, d.Count+1)
 	}
 	def.Parts, def.Layouts, def.Shares = d.Count, d.layouts, make([]uint64, max(len(def.Shares), d.Count))
-	for part := range d.Count {
-		l, err := s.openLedger(ctx, ledgerID(id, part+1), true)
-		if err != nil {
-			return err
-		}
-		def.Shares[part] = l.results.Last()
-		l.close()
+	ledgers, err := s.openLedgers(ctx, id, 0, d.Count+1, true)
+	for i := 1; i < len(ledgers); i++ {
+		def.Shares[i-1] = ledgers[i].results.Last()
 	}
-	return nil
+	closeLedgers(ledgers)
+	return err
 }
 
 // freeSeats returns the first of so many in a row that the other queries use least.

@@ -48,10 +48,13 @@ func (s *Service) logs() []followed {
 	return all
 }
 
+// atOnce is how many requests about different logs are sent together.
+const atOnce = 16
+
 // forEach does something with several logs at a time.
 func forEach(logs []followed, do func(followed) error) error {
 	var group errgroup.Group
-	group.SetLimit(16)
+	group.SetLimit(atOnce)
 	for _, log := range logs {
 		group.Go(func() error { return ignoreGone(do(log)) })
 	}

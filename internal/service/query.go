@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rdfstream/rsp/internal/journal"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/stored"
@@ -56,23 +58,39 @@ func queryLogs(id string, parts int) (logs []string) {
 	return logs
 }
 
-func (s *Service) openLedger(ctx context.Context, id string, create bool) (l ledger, err error) {
+// openLedgers returns those of a query with the indexes from first to before end, or none.
+func (s *Service) openLedgers(ctx context.Context, query string, first, end int, create bool) ([]ledger, error) {
 	results, checkpoints := journal.FindLog[stored.Commit, *committed], journal.FindLog[stored.Checkpoint, string]
 	if create {
 		results, checkpoints = journal.OpenLog, journal.OpenLog
 	}
-	if l.results, err = results(ctx, s.store, id, resultFormat); err != nil {
-		return l, err
+	ledgers := make([]ledger, max(0, end-first))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i := range ledgers {
+		l, id := &ledgers[i], ledgerID(query, first+i)
+		group.Go(func() (err error) { l.results, err = results(ctx, s.store, id, resultFormat); return err })
+		group.Go(func() (err error) {
+			l.checkpoints, err = checkpoints(ctx, s.store, id+checkpointsSuffix, stored.CheckpointLog)
+			return err
+		})
 	}
-	if l.checkpoints, err = checkpoints(ctx, s.store, id+checkpointsSuffix, stored.CheckpointLog); err != nil {
-		l.results.Close()
+	if err := group.Wait(); err != nil {
+		closeLedgers(ledgers)
+		return nil, err
 	}
-	return l, err
+	return ledgers, nil
 }
 
-func (l ledger) close() {
-	l.results.Close()
-	l.checkpoints.Close()
+func closeLedgers(ledgers []ledger) {
+	for _, l := range ledgers {
+		if l.results != nil {
+			l.results.Close()
+		}
+		if l.checkpoints != nil {
+			l.checkpoints.Close()
+		}
+	}
 }
 
 // openQuery takes up one that is in the catalog, or a change to it.
@@ -86,11 +104,11 @@ func (s *Service) openQuery(ctx context.Context, id string, def stored.Query) er
 		q = &query{service: s, name: def.Name, summaries: map[made]*summary{}, grown: make(chan struct{})}
 	}
 	// Nobody else changes q, so it can be read without the mutex.
-	for len(q.ledgers) <= len(def.Shares) {
-		l, err := s.openLedger(ctx, ledgerID(id, len(q.ledgers)), false)
-		if err != nil {
-			return err
-		}
+	more, err := s.openLedgers(ctx, id, len(q.ledgers), len(def.Shares)+1, false)
+	if err != nil {
+		return err
+	}
+	for _, l := range more {
 		q.addLedger(l)
 	}
 	o := q.outline
@@ -161,9 +179,7 @@ func (s *Service) dropQuery(id string) {
 			continue
 		}
 		q.stop()
-		for _, l := range q.ledgers {
-			l.close()
-		}
+		closeLedgers(q.ledgers)
 		delete(s.queries, name)
 		s.index()
 		q.mu.Lock()

@@ -93,8 +93,8 @@ func (g *registering) decide(ctx context.Context) (key string, value record, err
 			same = same && !g.lost(name, place)
 		}
 		g.mu.Unlock()
-	} else if err := g.makeLogs(ctx, d.Count); err != nil {
-		return "", nil, err
+	} else if g.newLogs = append(g.newLogs, queryLogs(id, d.Count)...); g.store.Room(0) != nil {
+		return "", nil, journal.ErrFull
 	}
 	if same && g.Registration.Budget == def.Budget && !paused {
 		return "", nil, nil
@@ -106,18 +106,6 @@ func (g *registering) decide(ctx context.Context) (key string, value record, err
 	}
 	g.generation = def.Generation
 	return queryWord + "." + id, &def, err
-}
-
-func (g *registering) makeLogs(ctx context.Context, parts int) error {
-	if err := g.store.Room(0); err != nil {
-		return err
-	}
-	g.newLogs = append(g.newLogs, queryLogs(g.newID, parts)...)
-	l, err := g.openLedger(ctx, g.newID, true)
-	if err == nil {
-		l.close()
-	}
-	return err
 }
 
 // admit returns the query of a name, if there is one, or why a program cannot have that name.

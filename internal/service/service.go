@@ -86,7 +86,7 @@ func Open(ctx context.Context, store *journal.Store, o Options) (_ *Service, err
 		o.Upkeep = 5 * time.Second
 	}
 	s := &Service{Options: o, store: store, streams: map[string]*stream{}, queries: map[string]*query{}, links: map[string]*Link{}, condemned: map[string][]string{}}
-	if s.crew, err = crew.Join(ctx, store, o.Log); err != nil {
+	if s.crew, err = crew.Open(ctx, store, o.Log); err != nil {
 		return nil, err
 	}
 	s.life, s.end = context.WithCancel(store.Life())
@@ -96,6 +96,7 @@ func Open(ctx context.Context, store *journal.Store, o Options) (_ *Service, err
 			return nil, err
 		}
 	}
+	s.crew.Join()
 	s.working.Go(s.upkeep)
 	s.working.Go(func() { s.crew.Work(s.life, crew.Named("keeper"), s.keep) })
 	if s.noteAnswer(); store.Shared() {
