@@ -33,6 +33,10 @@ func MergerOf(a Accumulator) Merger {
 
 // varint takes a number off the front of data.
 func varint(data *[]byte) int64 {
+	if d := *data; len(d) > 0 && d[0] < 0x80 { // most take one byte
+		*data = d[1:]
+		return int64(d[0]>>1) ^ -int64(d[0]&1)
+	}
 	n, size := binary.Varint(*data)
 	*data = (*data)[max(size, 0):]
 	return n

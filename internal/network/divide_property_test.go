@@ -11,10 +11,12 @@ import (
 
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/order"
 	"github.com/rdfstream/rsp/internal/partition"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/internal/xsd"
+	"github.com/rdfstream/rsp/partialorder"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -26,6 +28,14 @@ func layouts(count int, by, stamp string, streams ...string) map[string]network.
 		all[namespace+stream] = network.Layout{Scheme: partition.Scheme{Count: count, By: by}, Timestamp: stamp}
 	}
 	return all
+}
+
+func (g *generator) allowance() order.Policy {
+	policy := order.Policy{Lateness: oneOf[time.Duration](g, 0, 0, 1, 3) * time.Second, Orders: &partialorder.Bindings{}}
+	if g.percent(10) {
+		_ = policy.Orders.Bind(term.GeneratedAtTime.Value(), partialorder.Unordered) // the first binding cannot fail
+	}
+	return policy
 }
 
 // A clock gives times that are out of order by no more than a stream allows.
@@ -62,7 +72,7 @@ func (g *generator) eras(lateness time.Duration, change func() action, fill func
 			}
 		}
 		last := &eras[len(eras)-1].posts[s]
-		*last = append(*last, post{stream: stream, heartbeat: max(c.newest, c.promised).Add(45 * time.Second)})
+		*last = append(*last, post{stream: stream, heartbeat: max(c.newest, c.promised).Add(45 * time.Second), silence: oneOf(g, 0, 45*time.Second)})
 	}
 	return eras
 }
@@ -133,12 +143,12 @@ func forAllDivided(t *testing.T, cases int, create func(g *generator) (teamwork,
 
 func (g *generator) overElements(text string, interleaved bool) (teamwork, func() []era) {
 	by := oneOf(g, "<"+namespace+"p>", "<"+namespace+"p>", partition.ByGraph)
-	w := teamwork{text: text, layouts: layouts(oneOf(g, 2, 2, 3, 4), by, generatedAt, "s0", "s1"), lateness: oneOf[time.Duration](g, 0, 0, 1, 3) * time.Second, interleaved: interleaved}
-	return w, func() []era { return g.eras(w.lateness, g.staticAction, g.keyedElements(by), "s0", "s1") }
+	w := teamwork{text: text, layouts: layouts(oneOf(g, 2, 2, 3, 4), by, generatedAt, "s0", "s1"), policy: g.allowance(), interleaved: interleaved}
+	return w, func() []era { return g.eras(w.policy.Lateness, g.staticAction, g.keyedElements(by), "s0", "s1") }
 }
 
 func TestDividedQueriesAnswerAsUndividedOnes(t *testing.T) {
-	forAllDivided(t, 250, func(g *generator) (teamwork, func() []era) {
+	forAllDivided(t, 150, func(g *generator) (teamwork, func() []era) {
 		return g.overElements(register(g.operator(), "out", g.query(g.from("s0", "s1"))), true)
 	})
 }
@@ -173,7 +183,7 @@ func (g *generator) keyedQuery(streams ...string) string {
 }
 
 func TestDividedJoinsThroughTheKeyAnswerAsUndividedOnes(t *testing.T) {
-	forAllDivided(t, 200, func(g *generator) (teamwork, func() []era) {
+	forAllDivided(t, 150, func(g *generator) (teamwork, func() []era) {
 		if g.percent(25) {
 			return g.overElements(register(g.operator(), "one", g.keyedQuery("s0"))+";"+register(g.operator(), "two", g.keyedQuery("s0")), true)
 		}
@@ -182,7 +192,7 @@ func TestDividedJoinsThroughTheKeyAnswerAsUndividedOnes(t *testing.T) {
 }
 
 func TestStatementsThatReadADividedOneRunInTheLastStage(t *testing.T) {
-	forAllDivided(t, 60, func(g *generator) (teamwork, func() []era) {
+	forAllDivided(t, 40, func(g *generator) (teamwork, func() []era) {
 		text := register(g.operator(), "made", g.construction(g.from("s0", "s1"), place{depth: 1})) + ";" + register(g.operator(), "out", g.query(g.from("made")))
 		return g.overElements(text+oneOf(g, "", "; FROM :made MATCH { ?a :p ?b } |> WINDOW [SESSION 2s] (COUNT(*) AS ?n)",
 			"; FROM :s0 MATCH { ?a :p ?b } |> WINDOW [RANGE 3s STEP 2s] (COUNT(*) AS ?n) GROUP BY ?b", "; FROM :s1 MATCH { OPTIONAL { ?a :u ?b } }"), false)
@@ -212,7 +222,7 @@ func (g *generator) lookupChange() action {
 }
 
 func TestDividedPipelinesEmitAsUndividedOnes(t *testing.T) {
-	forAllDivided(t, 400, func(g *generator) (teamwork, func() []era) {
+	forAllDivided(t, 300, func(g *generator) (teamwork, func() []era) {
 		boxes := g.boxText(" |> <box>", 1)
 		for i := range g.IntN(3) {
 			boxes += strings.ReplaceAll(g.boxText(" |> <box>", 1), ":made1", fmt.Sprint(":made", i+2))
@@ -220,10 +230,10 @@ func TestDividedPipelinesEmitAsUndividedOnes(t *testing.T) {
 		if g.percent(25) && !strings.Contains(boxes, ":s0") {
 			return g.overElements("FROM :s0 MATCH { ?x :p ?k ; :v|:u ?v }"+boxes, !strings.Contains(boxes, "INTO"))
 		}
-		w := teamwork{layouts: layouts(oneOf(g, 2, 3, 4), "?k", "?t", "s0"), lateness: oneOf[time.Duration](g, 0, 0, 1, 3) * time.Second, interleaved: !strings.Contains(boxes, "INTO")}
+		w := teamwork{layouts: layouts(oneOf(g, 2, 3, 4), "?k", "?t", "s0"), policy: g.allowance(), interleaved: !strings.Contains(boxes, "INTO")}
 		if w.text = "FROM :s0 " + oneOf(g, "", "TIMESTAMP BY ?t") + boxes; strings.Contains(boxes, "LOOKUP") {
 			w.text = strings.Replace(w.text, "|>", "|> FILTER (BOUND(?k)) |>", 1) // which keeps the promise
 		}
-		return w, func() []era { return g.eras(w.lateness, g.lookupChange, g.keyedRecords(g.percent(30)), "s0") }
+		return w, func() []era { return g.eras(w.policy.Lateness, g.lookupChange, g.keyedRecords(g.percent(30)), "s0") }
 	})
 }

@@ -185,12 +185,17 @@ func BenchmarkDivision(b *testing.B) {
 	for _, query := range raceQueries {
 		b.Run(query[0], func(b *testing.B) { measure(b, race(b, query[0], 1000, 120)) })
 	}
-	b.Run("pipeline", func(b *testing.B) {
-		w := race(b, "topk", 1000, 120)
-		w.text = `PREFIX sosa: <http://www.w3.org/ns/sosa/> FROM :temperature MATCH { ?obs sosa:madeBySensor ?sensor ; sosa:hasSimpleResult ?value }
-			|> MODEL (ZSCORE(?value, 20) AS ?score) PARTITION BY ?sensor |> FILTER (ABS(?score) > 4)`
-		measure(b, w)
-	})
+	for _, line := range [][2]string{
+		{"model", "MODEL (ZSCORE(?value, 20) AS ?score) PARTITION BY ?sensor |> FILTER (ABS(?score) > 4)"},
+		{"tumbling", "WINDOW [RANGE 10s STEP 10s] (AVG(?value) AS ?mean) GROUP BY ?sensor"},
+		{"rolling", "COMPUTE (AVG(?value) AS ?mean) OVER [RANGE 30s] PARTITION BY ?sensor"},
+	} {
+		b.Run(line[0], func(b *testing.B) {
+			w := race(b, "topk", 1000, 120)
+			w.text = "PREFIX sosa: <http://www.w3.org/ns/sosa/> FROM :temperature MATCH { ?obs sosa:madeBySensor ?sensor ; sosa:hasSimpleResult ?value } |> " + line[1]
+			measure(b, w)
+		})
+	}
 	b.Run("graph", func(b *testing.B) {
 		w := race(b, "aggregate", 1000, 120)
 		w.layouts = layouts(raceParts, partition.ByGraph, generatedAt, "temperature")

@@ -24,6 +24,7 @@ type post struct {
 	graphs    [][]framing.Element
 	records   []row.Row
 	heartbeat timestamp.Instant
+	silence   time.Duration // that has brought the heartbeat, or 0
 }
 
 func (p post) String() string {
@@ -48,7 +49,7 @@ type portion struct {
 }
 
 func (p post) portion(scheme partition.Scheme, part int) portion {
-	own := portion{post: post{stream: p.stream, heartbeat: p.heartbeat}, outline: partition.OutlineOf(p.graphs, p.records)}
+	own := portion{post: post{stream: p.stream, heartbeat: p.heartbeat, silence: p.silence}, outline: partition.OutlineOf(p.graphs, p.records)}
 	for i, g := range p.graphs {
 		if of, reason := scheme.OfGraph(g); reason != nil {
 			panic(reason)
@@ -83,10 +84,14 @@ func (p post) push(in *network.Input) error {
 }
 
 func (p post) beat(in *network.Input) error {
-	if p.heartbeat == timestamp.Min {
+	switch {
+	case p.silence > 0:
+		return in.Idle(p.heartbeat, p.silence)
+	case p.heartbeat != timestamp.Min:
+		return in.Advance(p.heartbeat)
+	default:
 		return nil
 	}
-	return in.Advance(p.heartbeat)
 }
 
 func (p portion) give(n *network.Network, in *network.Input) error {
@@ -98,10 +103,10 @@ func (p portion) give(n *network.Network, in *network.Input) error {
 
 // A teamwork is a program, and what happens to it: in each era a change of the static data, and then posts.
 type teamwork struct {
-	text     string
-	layouts  map[string]network.Layout
-	lateness time.Duration
-	eras     []era
+	text    string
+	layouts map[string]network.Layout
+	policy  order.Policy
+	eras    []era
 	// interleaved says that the results of different products must come in the same order too.
 	interleaved bool
 }
@@ -112,7 +117,7 @@ type era struct {
 }
 
 func (w teamwork) String() string {
-	return fmt.Sprintf("%s\n%v, lateness %s\n%v", w.text, w.layouts, w.lateness, w.eras)
+	return fmt.Sprintf("%s\n%v, %v\n%v", w.text, w.layouts, w.policy, w.eras)
 }
 
 func (e era) String() string { return fmt.Sprint(e.change, e.posts) }
@@ -130,7 +135,7 @@ func (w teamwork) division() (network.Division, error) {
 
 func (w teamwork) driver(role *network.Role) (*driver, error) {
 	stepped := func(string) bool { return false } // with which the driver times records by arrival
-	d := &driver{text: w.text, options: network.Options{Role: role, Stepped: stepped}, policy: order.Policy{Lateness: w.lateness}, graphs: map[term.Key]bool{}}
+	d := &driver{text: w.text, options: network.Options{Role: role, Stepped: stepped}, policy: w.policy, graphs: map[term.Key]bool{}}
 	return d, d.start()
 }
 
