@@ -201,12 +201,18 @@ func TestAClusterThroughMishaps(t *testing.T) {
 	f := &fleet{siege: siege{t: t, patience: 5 * time.Second}, cluster: servertest.NewCluster(t)}
 	t.Cleanup(func() {
 		f.over.Store(true)
-		if f.Wait(); t.Failed() {
+		f.Wait()
+	})
+	defer func() {
+		if t.Failed() {
 			for _, worker := range slices.Concat(f.gone, f.workers) {
-				t.Log(worker.Log())
+				worker.Patience = time.Second
+				answer, _ := worker.Try("GET /queries", "")
+				worker.Stop(syscall.SIGQUIT) // which lists its goroutines
+				t.Log(worker.Log(), answer.Body)
 			}
 		}
-	})
+	}()
 	for range 3 {
 		f.add()
 	}

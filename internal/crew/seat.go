@@ -169,7 +169,7 @@ func (s *seat) pull(consumer *jetstream.Consumer, doubt bool) bool {
 		found, err := c.stream.Consumer(ctx, s.name)
 		if errors.Is(err, jetstream.ErrConsumerNotFound) {
 			found, err = c.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
-				Name: s.name, FilterSubject: tokenSubject, AckWait: beat, MemoryStorage: true, InactiveThreshold: time.Minute,
+				Durable: s.name, FilterSubject: tokenSubject, AckWait: beat, MemoryStorage: true, InactiveThreshold: time.Minute,
 				PriorityGroups: []string{group}, PriorityPolicy: jetstream.PriorityPolicyPinned, PinnedTTL: pinLife,
 			})
 			*consumer = nil

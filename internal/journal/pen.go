@@ -41,7 +41,7 @@ func (l *Log[H, B]) Seize(ctx context.Context) (*Pen[H, B], error) {
 	}
 }
 
-// Release ends the hold of a pen that has nothing to append.
+// Release ends the hold of a pen that has nothing to append. It too fails if the pen has been overtaken.
 func (p *Pen[H, B]) Release() error { return p.put(release) }
 
 func (p *Pen[H, B]) put(kind string) error {

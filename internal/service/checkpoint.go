@@ -32,11 +32,7 @@ type checkpoint = journal.Entry[stored.Checkpoint, string]
 // lastCheckpoint returns the one from which to start. If this generation has made none, it has no body.
 func (r *run) lastCheckpoint() (*checkpoint, error) {
 	if last := r.checkpointPen.Before; last.Head.Generation == r.def.Generation {
-		saved, err := r.checkpoints.Next(r.ctx, last.Seq-1)
-		if errors.Is(err, journal.ErrTrimmed) { // by a worker that has made a later one
-			err = journal.ErrOvertaken
-		}
-		return saved, err
+		return r.checkpoints.Next(r.ctx, last.Seq-1)
 	}
 	return &checkpoint{Label: journal.Label[stored.Checkpoint]{Head: stored.Checkpoint{Progress: r.origin()}}}, nil
 }

@@ -38,33 +38,32 @@ type run struct {
 // errRecompile has the run begin again, because a stream that has appeared is to be read in another way.
 var errRecompile = errors.New("an input has appeared")
 
-func begin(ctx context.Context, t *task) (*run, error) {
-	r := &run{task: t, ctx: ctx, budget: t.service.budgetOf(t.def)}
+func (r *run) begin() error {
 	if err := r.seize(); err != nil {
-		return nil, err
+		return err
 	}
 	checkpoint, err := r.lastCheckpoint()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	r.progress = checkpoint.Head.Progress.Clone()
 	if last := r.pen.Before; last.Head.Generation == r.def.Generation {
 		r.replay = &last.Head
 	}
 	r.bind()
-	t.update(func(stand *standing) { stand.Progress = r.progress.Clone() })
+	r.update(func(stand *standing) { stand.Progress = r.progress.Clone() })
 	options := network.Options{Guard: r.guard, Stepped: func(name string) bool { return r.progress.Inputs[name].Stepped }}
 	if r.def.Parts > 0 {
-		options.Role = &network.Role{Layouts: inNetwork(r.def.Layouts), Part: t.part}
+		options.Role = &network.Role{Layouts: inNetwork(r.def.Layouts), Part: r.part}
 	}
 	if r.net, err = compile(r.def.Name, r.def.Text, options); err != nil {
-		return nil, err
+		return err
 	}
 	if err := r.openInputs(checkpoint.Head.Inputs); err != nil {
-		return nil, err
+		return err
 	}
 	r.connectOutputs()
-	return r, r.restore(checkpoint)
+	return r.restore(checkpoint)
 }
 
 // bind gives places to the inputs whose streams have appeared since the checkpoint.

@@ -221,16 +221,19 @@ func reasonOf(err error) *diag.Error {
 }
 
 func (t *task) runOnce(ctx context.Context) (err error) {
+	r := &run{task: t, ctx: ctx, budget: t.service.budgetOf(t.def)}
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("a fault in rsp stopped the query, which is worth reporting: %v", fault)
 		}
+		// Whatever has gone wrong may come of another worker having gone on, and then is no reason to pause.
+		if r.writer.Wait(); r.pen != nil && ctx.Err() == nil && errors.Is(r.pen.Release(), journal.ErrOvertaken) {
+			err = journal.ErrOvertaken
+		}
 	}()
-	r, err := begin(ctx, t)
-	if err != nil {
+	if err := r.begin(); err != nil {
 		return err
 	}
-	defer r.writer.Wait()
 	return r.loop()
 }
 
