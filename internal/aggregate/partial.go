@@ -13,8 +13,8 @@ import (
 type Merger interface {
 	// AppendPartial appends the summary, which is never empty.
 	AppendPartial(to []byte) []byte
-	// Merge adds a summary if sign is 1, and takes away one that was added if it is −1.
-	Merge(partial []byte, sign int64)
+	// Replace takes away a summary that was added, and adds another. Either may be empty, for none.
+	Replace(old, fresh []byte)
 }
 
 // Merges reports whether the accumulators of an aggregate have a [Merger]. disjoint says that no term is a value in two of them.
@@ -31,7 +31,7 @@ func MergerOf(a Accumulator) Merger {
 	return a.(Merger)
 }
 
-// varint takes a number off the front of data.
+// varint takes a number off the front of data, or returns 0 if there is none.
 func varint(data *[]byte) int64 {
 	if d := *data; len(d) > 0 && d[0] < 0x80 { // most take one byte
 		*data = d[1:]
@@ -42,15 +42,20 @@ func varint(data *[]byte) int64 {
 	return n
 }
 
-func (c *count) AppendPartial(to []byte) []byte   { return binary.AppendVarint(to, c.n) }
-func (c *count) Merge(partial []byte, sign int64) { c.n += sign * varint(&partial) }
+func (c *count) AppendPartial(to []byte) []byte { return binary.AppendVarint(to, c.n) }
+func (c *count) Replace(old, fresh []byte)      { c.n += varint(&fresh) - varint(&old) }
 
 func (e *extreme) AppendPartial(to []byte) []byte {
 	id, _ := e.values.top()
 	return append(binary.AppendVarint(to, min(e.errors, 1)), e.values.dict.Key(id)...)
 }
 
-func (e *extreme) Merge(partial []byte, sign int64) {
+func (e *extreme) Replace(old, fresh []byte) {
+	e.merge(fresh, 1)
+	e.merge(old, -1)
+}
+
+func (e *extreme) merge(partial []byte, sign int64) {
 	e.errors += sign * varint(&partial)
 	if id := e.values.dict.Intern(term.Bytes(partial).View()); id != 0 {
 		e.values.dict.Hold(id, sign)
@@ -60,19 +65,19 @@ func (e *extreme) Merge(partial []byte, sign int64) {
 
 func (s *sum) AppendPartial(to []byte) []byte { return s.total.appendTo(s.census.appendTo(to)) }
 
-func (s *sum) Merge(partial []byte, sign int64) {
-	s.census.merge(&partial, sign)
-	s.total.merge(s.workspace, &partial, sign)
+func (s *sum) Replace(old, fresh []byte) {
+	s.census.replace(&old, &fresh)
+	s.total.replace(s.workspace, &old, &fresh)
 }
 
 func (s *variance) AppendPartial(to []byte) []byte {
 	return s.squares.appendTo(s.total.appendTo(s.census.appendTo(to)))
 }
 
-func (s *variance) Merge(partial []byte, sign int64) {
-	s.census.merge(&partial, sign)
-	s.total.merge(s.workspace, &partial, sign)
-	s.squares.merge(s.workspace, &partial, sign)
+func (s *variance) Replace(old, fresh []byte) {
+	s.census.replace(&old, &fresh)
+	s.total.replace(s.workspace, &old, &fresh)
+	s.squares.replace(s.workspace, &old, &fresh)
 }
 
 // counters has those that are seldom needed last.
@@ -93,10 +98,13 @@ func (c *census) appendTo(to []byte) []byte {
 	return to
 }
 
-func (c *census) merge(data *[]byte, sign int64) {
+func (c *census) replace(old, fresh *[]byte) {
 	all := c.counters()
-	for i := range min(varint(data), int64(len(all))) {
-		*all[i] += sign * varint(data)
+	for i := range min(varint(old), int64(len(all))) {
+		*all[i] -= varint(old)
+	}
+	for i := range min(varint(fresh), int64(len(all))) {
+		*all[i] += varint(fresh)
 	}
 }
 
@@ -110,15 +118,40 @@ func (t *total) appendTo(to []byte) []byte {
 	return to
 }
 
-func (t *total) merge(w *workspace, data *[]byte, sign int64) {
+// An amount is a [fixedPoint] in a summary.
+type amount struct {
+	places    int
+	sign      int64
+	magnitude []byte
+}
+
+func takeAmount(data *[]byte) amount {
+	a, size := amount{places: int(varint(data)), sign: 1}, varint(data)
+	if size < 0 {
+		a.sign, size = -1, -size
+	}
+	size = min(size, int64(len(*data)))
+	a.magnitude, *data = (*data)[:size], (*data)[size:]
+	return a
+}
+
+// word returns the units of an amount that has fewer than 8 bytes.
+func (a *amount) word() (units int64) {
+	for _, b := range a.magnitude {
+		units = units<<8 | int64(b)
+	}
+	return a.sign * units
+}
+
+// replace also adds a zero that has places, so that those of a variance's two totals keep in step.
+func (t *total) replace(w *workspace, old, fresh *[]byte) {
 	for _, radixOf := range [...]term.Tag{term.Double, term.Decimal} {
-		places, size, weight := varint(data), varint(data), sign
-		if size < 0 {
-			size, weight = -size, -sign
-		}
-		if size = min(size, int64(len(*data))); size > 0 || places > 0 { // the places of a variance's two totals keep in step
-			t.add(w, radixOf, w.amount.SetBytes((*data)[:size]), -int(places), weight)
-			*data = (*data)[size:]
+		switch was, is := takeAmount(old), takeAmount(fresh); {
+		case was.places != is.places || max(len(was.magnitude), len(is.magnitude)) >= 8:
+			t.add(w, radixOf, w.amount.SetBytes(is.magnitude), -is.places, is.sign)
+			t.add(w, radixOf, w.amount.SetBytes(was.magnitude), -was.places, -was.sign)
+		case is.word() != was.word():
+			t.add(w, radixOf, w.amount.SetInt64(is.word()-was.word()), -is.places, 1)
 		}
 	}
 }

@@ -62,6 +62,29 @@ func TestEveryResultEqualsRecomputation(t *testing.T) {
 	}
 }
 
+func TestMergedPartialsEqualRecomputation(t *testing.T) {
+	for _, name := range []string{"COUNT", "SUM", "AVG", "MIN", "MAX", "SAMPLE", "VARIANCE", "STDDEV"} {
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
+			dict, apart := store.NewDict(), store.NewDict()
+			merged, create := aggregate.New(call(name), dict)(), aggregate.New(call(name), apart)
+			population := rapid.SampledFrom(populations).Draw(t, "population")
+			parts, bags, partials := []aggregate.Accumulator{create(), create(), create()}, make([][]term.Key, 3), make([][]byte, 3)
+			for range 20 {
+				i := rapid.IntRange(0, 2).Draw(t, "part")
+				key, weight := drawChange(t, population, &bags[i])
+				var partial []byte
+				if parts[i].Add(apart.Intern(key), weight); len(bags[i]) > 0 {
+					partial = aggregate.MergerOf(parts[i]).AppendPartial(nil)
+				}
+				aggregate.MergerOf(merged).Replace(partials[i], partial)
+				partials[i] = partial
+				dict.Sweep()
+				require.Equal(t, recompute(name, sorted(slices.Concat(bags...), false)).Key().String(), merged.Result().Key().String(), bags)
+			}
+		}))
+	}
+}
+
 func drawChange(t *rapid.T, population *rapid.Generator[term.Key], bag *[]term.Key) (term.Key, int64) {
 	weight := rapid.IntRange(1, 3).Draw(t, "weight")
 	if len(*bag) == 0 || rapid.Bool().Draw(t, "add") {

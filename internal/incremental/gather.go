@@ -195,10 +195,7 @@ func (m *merging) item(part int, r *cursor) {
 	}
 	for i, a := range g.accumulators {
 		if partial := r.bytes(); !bytes.Equal(partial, had[i]) {
-			merger := aggregate.MergerOf(a)
-			if merger.Merge(partial, 1); len(had[i]) > 0 {
-				merger.Merge(had[i], -1)
-			}
+			aggregate.MergerOf(a).Replace(had[i], partial)
 			had[i] = append(had[i][:0], partial...)
 		}
 	}
@@ -224,7 +221,7 @@ func (m *merging) remove(part int, key []store.ID) {
 	g := &m.groups[at]
 	had := m.of(g, part)
 	for i, a := range g.accumulators {
-		aggregate.MergerOf(a).Merge(had[i], -1)
+		aggregate.MergerOf(a).Replace(had[i], nil)
 	}
 	for i := range had {
 		had[i] = had[i][:0]
