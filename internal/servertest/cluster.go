@@ -31,11 +31,11 @@ var natsServer = sync.OnceValues(func() ([]byte, error) { return exec.Command("g
 // NewCluster starts one, which is killed at the end of the test.
 func NewCluster(t testing.TB) *Cluster {
 	t.Helper()
-	c := &Cluster{t: t, Dir: t.TempDir(), ports: freeAddresses(t, 6)}
+	c := &Cluster{t: t, Dir: t.TempDir(), ports: freeAddresses(t, 9)}
 	c.URL = "nats://" + strings.Join(c.ports[:3], ",nats://")
 	for i := range c.Servers {
-		config := fmt.Sprintf("server_name: n%d\nlisten: %s\nlog_file: %q\njetstream { store_dir: %q, sync_interval: always }\ncluster { name: rsp, listen: %s, routes: [nats://%s] }\n",
-			i, c.ports[i], c.file(i, ".log"), c.file(i, ""), c.ports[3+i], strings.Join(c.ports[3:], ", nats://"))
+		config := fmt.Sprintf("server_name: n%d\nlisten: %s\nhttp: %s\nlog_file: %q\njetstream { store_dir: %q, sync_interval: always }\ncluster { name: rsp, listen: %s, routes: [nats://%s] }\n",
+			i, c.ports[i], c.ports[6+i], c.file(i, ".log"), c.file(i, ""), c.ports[3+i], strings.Join(c.ports[3:6], ", nats://"))
 		require.NoError(t, os.WriteFile(c.file(i, ".conf"), []byte(config), 0o600))
 		c.Start(i)
 		t.Cleanup(func() { c.Kill(i) })
@@ -68,6 +68,11 @@ func (c *Cluster) Start(server int) {
 		connection, err := net.Dial("tcp", c.ports[server])
 		return err == nil && connection.Close() == nil
 	}, time.Minute, 10*time.Millisecond)
+}
+
+// Monitor returns a client of a server's monitoring routes.
+func (c *Cluster) Monitor(server int) Client {
+	return Client{T: c.t, URL: "http://" + c.ports[6+server]}
 }
 
 // Kill ends a server at once.
