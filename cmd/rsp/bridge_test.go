@@ -273,3 +273,27 @@ func TestAnHTTPSourceIsReadToItsEndAtEachStart(t *testing.T) {
 		server.restart(file, sender.URL)
 	}
 }
+
+func TestAConnectorRunsOnOneWorkerAndOutlivesIt(t *testing.T) {
+	t.Parallel()
+	store, broker := brokertest.NATS(t, noCredentials), brokertest.NATS(t, noCredentials)
+	broker.AddStream(t, "both", "in", "out")
+	file := writeFile(t, "c.json", fmt.Sprintf(`{"sources": [{"name": "from", "url": %q, "stream": "r"}], "sinks": [{"name": "to", "url": %q, "query": "q"}]}`, broker.URL("in"), broker.URL("out")))
+	first := &bridged{t: t, Process: servertest.Start(t, "rsp", "--nats", store.Addr, "--connectors", file)}
+	first.Do("PUT /queries/q", "FROM <r> |> COMPUTE (SUM(?v) AS ?sum) OVER [ALL] |> MAP ?sum")
+	first.await("from", up)
+	first.await("to", up)
+	second := &bridged{t: t, Process: servertest.Start(t, "rsp", "--nats", store.Addr, "--connectors", file)}
+	brokertest.Publish(t, broker.URL("in"), `{"v": 1}`, `{"v": 2}`)
+	second.await("to", passed(2))
+	assert.NotContains(t, second.Log(), "source connected")
+
+	first.Stop(os.Kill)
+	brokertest.Publish(t, broker.URL("in"), `{"v": 4}`)
+	results, err := connector.OpenSource(t.Context(), connector.Endpoint{URL: broker.URL("out")}, connector.SourceOptions{})
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, results.Close()) }()
+	sent := brokertest.Payloads(brokertest.Collect(t, results, 3))
+	assert.Equal(t, second.Results("q"), sent)
+	assert.Contains(t, sent[2], `"value":"7"`)
+}

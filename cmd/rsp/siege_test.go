@@ -22,7 +22,7 @@ type siege struct {
 	urls atomic.Value
 	// patience, if set, is how long a server may be silent, or unable to reach its storage.
 	patience time.Duration
-	over atomic.Bool
+	over     atomic.Bool
 	// served counts the subscribers that have had a result.
 	served atomic.Int64
 	sync.WaitGroup
@@ -87,4 +87,3 @@ func (s *siege) subscribe(query string, lines *[]string) {
 		_ = response.Body.Close()
 	}
 }
-

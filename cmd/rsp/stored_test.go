@@ -86,26 +86,39 @@ func TestWriteFixture(t *testing.T) {
 func TestStoredDataOpensWhole(t *testing.T) {
 	t.Parallel()
 	for version := 1; version <= journal.Version; version++ {
-		archive, err := zip.OpenReader(fmt.Sprintf("testdata/data%d.zip", version))
-		require.NoError(t, err)
-		root := t.TempDir()
-		require.NoError(t, os.CopyFS(root, archive))
-		require.NoError(t, archive.Close())
+		root := unpackFixture(t, version)
 		server := servertest.Start(t, "rsp", "--dir", filepath.Join(root, "data"))
-		answers, _ := filepath.Glob(filepath.Join(root, "answers", "*"))
-		require.NotEmpty(t, answers)
-		for _, file := range answers {
-			text, err := os.ReadFile(file)
-			require.NoError(t, err)
-			path, want, _ := strings.Cut(string(text), "\n")
-			require.NotEmpty(t, want, path)
-			requireSame(t, servertest.Lines(want), servertest.Lines(server.Do("GET "+path, "")), path)
-		}
-		assert.Contains(t, server.Do("POST /streams/quotes", batchOf("quotes", 0), "Idempotency-Key: 0"), `"repeated": true`)
-		postAll(server, fixturePosts, fixturePosts+15)
-		for name := range survivors {
-			server.Do("PUT /queries/again-"+name, server.Object("/queries/" + name)["text"].(string))
-			requireSame(t, settled(server.Client, "again-"+name), server.Results(name), name)
-		}
+		requireAnswers(t, root, server)
+		requireCarriesOn(t, server)
+	}
+}
+
+func unpackFixture(t *testing.T, version int) (root string) {
+	archive, err := zip.OpenReader(fmt.Sprintf("testdata/data%d.zip", version))
+	require.NoError(t, err)
+	root = t.TempDir()
+	require.NoError(t, os.CopyFS(root, archive))
+	require.NoError(t, archive.Close())
+	return root
+}
+
+func requireAnswers(t *testing.T, root string, server *servertest.Process) {
+	answers, _ := filepath.Glob(filepath.Join(root, "answers", "*"))
+	require.NotEmpty(t, answers)
+	for _, file := range answers {
+		text, err := os.ReadFile(file)
+		require.NoError(t, err)
+		path, want, _ := strings.Cut(string(text), "\n")
+		require.NotEmpty(t, want, path)
+		requireSame(t, servertest.Lines(want), servertest.Lines(server.Do("GET "+path, "")), path)
+	}
+}
+
+func requireCarriesOn(t *testing.T, server *servertest.Process) {
+	assert.Contains(t, server.Do("POST /streams/quotes", batchOf("quotes", 0), "Idempotency-Key: 0"), `"repeated": true`)
+	postAll(server, fixturePosts, fixturePosts+15)
+	for name := range survivors {
+		server.Do("PUT /queries/again-"+name, server.Object("/queries/" + name)["text"].(string))
+		requireSame(t, settled(server.Client, "again-"+name), server.Results(name), name)
 	}
 }
