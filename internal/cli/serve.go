@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -67,8 +66,6 @@ func (c *serveConfig) serve(ctx context.Context) error {
 	err = cmp.Or(err, context.Cause(store.Life()))
 	if stop(); !core.Ready() { // what is being tried would never end
 		store.Close()
-	} else if store.Shared() { // nor would it if the cluster has just lost its majority
-		time.AfterFunc(30*time.Second, store.Close)
 	}
 	disconnected()
 	return err

@@ -3,6 +3,7 @@
 package diag
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,6 +13,11 @@ import (
 // characters. The zero Pos is no place.
 type Pos struct {
 	Line, Column int
+}
+
+// Compare orders places as the text does.
+func (p Pos) Compare(other Pos) int {
+	return cmp.Or(cmp.Compare(p.Line, other.Line), cmp.Compare(p.Column, other.Column))
 }
 
 // An Error prints as "file:line:column: cause; remedy", less the parts it lacks.

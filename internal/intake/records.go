@@ -15,6 +15,9 @@ import (
 
 func (r Reader) records(p *Post, doc Document, format read.Format) error {
 	options := records.Options{File: doc.File, Stored: true, Zone: r.Rules.Zone, Warn: p.warn, Skip: r.syntax(p, doc).Skip}
+	if key := r.Rules.Partitions.Variable(); key != "" {
+		options.Named = []string{key}
+	}
 	stamp := func(*row.Row) *diag.Error { return nil }
 	if len(p.Timing) > 0 && isKey(p.Timing[0]) {
 		var err error
@@ -46,7 +49,7 @@ func (r Reader) records(p *Post, doc Document, format read.Format) error {
 // stamper returns what times a record by a key.
 func (r Reader) stamper(p *Post, key string, options *records.Options) (func(*row.Row) *diag.Error, error) {
 	timer, err := NewKeyTimer(key, r.Rules.Zone, r.Rules.Unit)
-	options.Named, options.Keep = []string{key}, func(variable string) bool {
+	options.Named, options.Keep = append(options.Named, key), func(variable string) bool {
 		timer.Keys.Saw(variable)
 		return true
 	}

@@ -50,11 +50,11 @@ func (c BoxCounts) String() string {
 	return text
 }
 
-// Boxes returns the counts of each box, in the order of the text.
+// Boxes returns the counts of each box, in the order of the text. The last stage of a division leaves out those that the parts run.
 func (n *Network) Boxes() []BoxCounts {
 	var all []BoxCounts
 	for _, st := range n.stages {
-		if st.node != nil {
+		if st.node != nil && !n.runByParts(st) {
 			all = append(all, *st.counts())
 		}
 	}

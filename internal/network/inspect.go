@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/order"
 	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/timestamp"
@@ -42,12 +43,8 @@ func (n *Network) Waits() []Wait {
 			waits = append(waits, Wait{line.Pos, from.slowest(), timestamp.Max})
 		}
 	}
-	slices.SortStableFunc(waits, func(a, b Wait) int { return comparePos(a.Pos, b.Pos) })
+	slices.SortStableFunc(waits, func(a, b Wait) int { return a.Pos.Compare(b.Pos) })
 	return waits
-}
-
-func comparePos(a, b diag.Pos) int {
-	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 }
 
 func (s *Statement) waits() (waits []Wait) {
@@ -68,17 +65,22 @@ func (s *Statement) waits() (waits []Wait) {
 }
 
 func (o origins) holding() bool {
-	return slices.ContainsFunc(o, func(o origin) bool { return o.input.Held() > 0 })
+	return slices.ContainsFunc(o, func(o origin) bool { return slices.ContainsFunc(o.input.sequences, holds) })
 }
+
+func holds(s *order.Sequence) bool { return s.Held() > 0 }
 
 func (o origins) slowest() *Input {
 	return slices.MinFunc(o, func(a, b origin) int { return cmp.Compare(a.input.Frontier(), b.input.Frontier()) }).input
 }
 
 // Held returns the number of elements or records that are held back in case earlier ones come, once for each track.
+// The stand-ins for other partitions do not count.
 func (in *Input) Held() (held int) {
 	for _, s := range in.sequences {
-		held += s.Held()
+		if held += s.Held(); in.part != nil {
+			held -= s.HeldAt(elsewhere)
+		}
 	}
 	return held
 }
@@ -149,7 +151,7 @@ func (n *Network) ExpressionErrors() []ExpressionError {
 			st.node.Errors(add)
 		}
 	}
-	slices.SortStableFunc(list, func(a, b ExpressionError) int { return comparePos(a.Pos, b.Pos) })
+	slices.SortStableFunc(list, func(a, b ExpressionError) int { return a.Pos.Compare(b.Pos) })
 	return list
 }
 

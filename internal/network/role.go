@@ -84,6 +84,11 @@ func (n *Network) leavesToParts(q *sparql.Query) bool {
 	return n.gatherer != nil && len(q.Windows) > 0 && !n.division.made[q.Windows[0].Stream]
 }
 
+// runByParts reports whether this is the last stage, and a box is in the parts.
+func (n *Network) runByParts(st *stage) bool {
+	return n.gatherer != nil && slices.Contains(st.line.Boxes[:n.division.prefixes[st.line].length], st.written)
+}
+
 // inputs returns [Network.Inputs], or in the last stage those of the parts.
 func (n *Network) inputs() []*Input {
 	if n.gatherer != nil {

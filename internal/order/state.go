@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/internal/wire"
@@ -73,6 +74,16 @@ func interval(c *wire.Codec, t *timestamp.Interval) { wire.Ints(c, &t.Begin, &t.
 
 // Held returns the number of elements that are held back.
 func (s *Sequence) Held() int { return s.held.Len() }
+
+// HeldAt returns how many of those have a place in the input.
+func (s *Sequence) HeldAt(pos diag.Pos) (held int) {
+	for i := range s.held.items {
+		if s.held.items[i].element.Pos == pos {
+			held++
+		}
+	}
+	return held
+}
 
 // Oldest returns the earliest time of one, or [timestamp.Max].
 func (s *Sequence) Oldest() timestamp.Instant {

@@ -42,6 +42,7 @@ func (r *run) openInputs(saved map[string]stored.Reading) error {
 			name := partName(part)
 			r.inputs = append(r.inputs, &input{Reading: saved[name], name: name, cut: undecided, waiting: func() bool { return r.net.Waiting(part) }})
 		}
+		r.net.Malformed = func(_ string, reason *diag.Error) error { return r.inputs[0].skip(reason) }
 		return nil
 	}
 	for _, of := range r.net.Inputs {
@@ -81,7 +82,7 @@ func (in *input) newest() timestamp.Instant {
 }
 
 func (in *input) open() error {
-	in.Reasons, in.Trail = slices.Clone(in.Reasons), slices.Clone(in.Trail)
+	in.Trail = slices.Clone(in.Trail)
 	// The stream has judged the times that it knows of. What is out of place by the query's own can only be left out here.
 	in.Late = func(_ *framing.Element, reason *diag.Error) error {
 		remedy := `name this timestamp in the stream's settings, so that such posts are refused, or raise its "lateness"`
@@ -95,12 +96,13 @@ func (in *input) open() error {
 	return in.follow(in.Settings)
 }
 
+const keptReasons = 10
+
 func (in *input) skip(reason *diag.Error) error {
-	const kept = 10
 	if reason.File == "" {
 		reason.Pos = diag.Pos{} // a place in some post
 	}
-	in.Skipped, in.Reasons = in.Skipped+1, append(in.Reasons[max(0, len(in.Reasons)+1-kept):], *reason)
+	in.Skipped, in.Reasons = in.Skipped+1, append(slices.Clip(in.Reasons[max(0, len(in.Reasons)+1-keptReasons):]), *reason)
 	return nil
 }
 

@@ -156,10 +156,8 @@ func (t *task) runsHere() bool {
 
 // start has it run whenever this worker has its seat, once the tasks before it have ended. The caller holds the service's mutex.
 func (t *task) start(before []<-chan struct{}) {
-	s, seat := t.service, t.def.Seat+t.part
-	if t.part == network.Last {
-		seat = t.def.Seat + t.def.Parts
-	}
+	// With as many workers as parts, the last stage shares one with the last part, since the first has most to do.
+	s, seat := t.service, t.def.Seat+t.def.Parts-1-t.part
 	await := func() {
 		for _, ended := range before {
 			<-ended
