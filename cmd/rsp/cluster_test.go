@@ -81,8 +81,18 @@ type fleet struct {
 	gone    []*servertest.Process
 }
 
-func (f *fleet) add() {
-	f.workers = append(f.workers, servertest.Start(f.t, "rsp", "--nats", f.cluster.URL, "--upkeep", "500ms"))
+func (f *fleet) add() { f.addTogether(1) }
+
+func (f *fleet) addTogether(count int) {
+	urls := map[*servertest.Process]<-chan string{}
+	for range count {
+		worker, url := servertest.Launch(f.t, "rsp", "--nats", f.cluster.URL, "--upkeep", "500ms")
+		f.workers, urls[worker] = append(f.workers, worker), url
+	}
+	for worker, url := range urls {
+		worker.URL = <-url
+		require.NotEmpty(f.t, worker.URL, worker.Log())
+	}
 	f.aim(f.workers...)
 }
 
@@ -213,9 +223,7 @@ func TestAClusterThroughMishaps(t *testing.T) {
 			}
 		}
 	}()
-	for range 3 {
-		f.add()
-	}
+	f.addTogether(3) // while the servers are still finding each other
 	f.insist("PUT /graphs?default", rooms)
 	for stream, settings := range measured {
 		f.insist("PUT "+pathOf(stream), settings)

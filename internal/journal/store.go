@@ -52,13 +52,14 @@ type Store struct {
 	ID string
 
 	// life ends when the store is closed or has failed for good.
-	life     context.Context
-	fail     context.CancelCauseFunc
-	conn     *nats.Conn
-	js       jetstream.JetStream
-	embedded *embedded // nil if JetStream is outside
-	replicas int
-	log      *slog.Logger
+	life      context.Context
+	fail      context.CancelCauseFunc
+	conn      *nats.Conn
+	js        jetstream.JetStream
+	embedded  *embedded // nil if JetStream is outside
+	replicas  int
+	connected time.Time
+	log       *slog.Logger
 
 	bases       bases
 	segmentSize uint64
@@ -110,6 +111,7 @@ func (s *Store) open(ctx context.Context, o Options) (err error) {
 		}
 		return &diag.Error{Cause: "cannot connect to NATS: " + err.Error(), Remedy: "check the address and the credentials, and that the server is running"}
 	}
+	s.connected = time.Now()
 	if s.js, err = jetstream.New(s.conn); err != nil {
 		return err
 	}

@@ -36,7 +36,9 @@ func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig, c
 	}
 	config.Replicas = s.replicas
 	err = s.persist(ctx, func(ctx context.Context) (err error) {
-		stream, err = s.js.CreateStream(ctx, config)
+		if stream, err = s.js.CreateStream(ctx, config); codeOf(err) == codeNoPeers && time.Since(s.connected) < forming {
+			return errBehind
+		}
 		return err
 	})
 	return stream, err
@@ -48,7 +50,7 @@ func (s *Store) OpenStream(ctx context.Context, config jetstream.StreamConfig) (
 	return s.js, stream, err
 }
 
-// forming is how long the servers of a new cluster get to find each other.
+// forming is how long the servers of a new cluster get to find each other. One may know of the others before the next does.
 const forming = 20 * time.Second
 
 // openCatalogs also settles the number of replicas, which is the catalog's.
@@ -61,13 +63,9 @@ func (s *Store) openCatalogs(ctx context.Context, o Options) (err error) {
 	}
 	replicas := o.Replicas
 	s.replicas = cmp.Or(replicas, 3)
-	for began := time.Now(); ; {
+	if s.Catalog, err = s.openCatalog(ctx, catalogName, "rsp.catalog."); codeOf(err) == codeNotClustered && replicas == 0 {
+		s.replicas = 1
 		s.Catalog, err = s.openCatalog(ctx, catalogName, "rsp.catalog.")
-		if codeOf(err) == codeNotClustered && replicas == 0 {
-			s.replicas = 1
-		} else if !errors.Is(err, ErrNoPeers) || time.Since(began) > forming || s.pause(ctx, 250*time.Millisecond) != nil {
-			break
-		}
 	}
 	if errors.Is(err, ErrNoPeers) || codeOf(err) == codeNotClustered {
 		return &diag.Error{Cause: fmt.Sprintf("JetStream cannot keep %d replicas (%v)", s.replicas, err), Remedy: "start that many servers as one cluster, or give a smaller --replicas"}
