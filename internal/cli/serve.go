@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +45,8 @@ It listens on loopback. Any other address needs a bearer token, from --token-fil
 
 // serve returns nil once ctx has ended and all is put away.
 func (c *serveConfig) serve(ctx context.Context) error {
+	// With little state, the collector would run after every few posts. These bytes space its runs, and are never touched.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	store, err := journal.Open(ctx, c.journal)
 	if err != nil {
 		return err

@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"iter"
+
 	"github.com/rdfstream/rsp/internal/wire"
 )
 
@@ -61,6 +63,17 @@ func (e *envelope) add(data []byte) (parts []message) {
 	s.parts, s.rest = uint64(len(parts)), string(data)
 	e.sections, e.size = append(e.sections, s), e.size+int64(s.size)
 	return parts
+}
+
+// chosen yields all the sections if wanted is 0, and else the first and that one.
+func (e *envelope) chosen(wanted int) iter.Seq2[int, section] {
+	return func(yield func(int, section) bool) {
+		for i, s := range e.sections {
+			if (wanted == 0 || i == 0 || i == wanted) && !yield(i, s) {
+				return
+			}
+		}
+	}
 }
 
 // partsFrom counts those of a section and of all after it.

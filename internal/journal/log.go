@@ -153,22 +153,13 @@ func (l *Log[H, B]) Next(ctx context.Context, after uint64) (*Entry[H, B], error
 	if entry, known := l.remembered(after); known {
 		return entry, nil
 	}
-	return l.share(ctx, after, func() (*Entry[H, B], error) { return l.NextSection(ctx, after, nil) })
-}
-
-// NextSection is like [Log.Next], but may read no more than the first section and the one that choose gives, unless that is the first.
-func (l *Log[H, B]) NextSection(ctx context.Context, after uint64, choose func(H) int) (*Entry[H, B], error) {
-	if entry, known := l.remembered(after); known {
-		return entry, nil
-	}
-	label, e, err := l.endAfter(ctx, after)
-	if err != nil {
-		return nil, err
-	}
-	if choose == nil {
-		return l.assemble(ctx, label, e, 0)
-	}
-	return l.assemble(ctx, label, e, choose(label.Head))
+	return l.share(ctx, after, func() (*Entry[H, B], error) {
+		label, e, err := l.endAfter(ctx, after)
+		if err != nil {
+			return nil, err
+		}
+		return l.assemble(ctx, label, e, 0, nil)
+	})
 }
 
 // NextMarked is like [Log.Next] for the marked entries alone.
@@ -181,7 +172,7 @@ func (l *Log[H, B]) NextMarked(ctx context.Context, after uint64) (*Entry[H, B],
 	if err != nil {
 		return nil, err
 	}
-	return l.assemble(ctx, label, e, 0)
+	return l.assemble(ctx, label, e, 0, nil)
 }
 
 // NextLabel is like [Log.Next], but leaves the body unread.
@@ -196,23 +187,24 @@ func (l *Log[H, B]) NextLabel(ctx context.Context, after uint64) (Label[H], erro
 	return label, err
 }
 
-// assemble reads an entry's body: all of it if wanted is 0, and else that section and the first.
-func (l *Log[H, B]) assemble(ctx context.Context, label Label[H], e envelope, wanted int) (*Entry[H, B], error) {
+// assemble reads the sections that [envelope.chosen] gives. It takes the parts that have been fetched out of that map.
+func (l *Log[H, B]) assemble(ctx context.Context, label Label[H], e envelope, wanted int, fetched map[uint64][]byte) (*Entry[H, B], error) {
 	bodies := make([]B, len(e.sections))
-	for i, s := range e.sections {
-		if wanted > 0 && i > 0 && i != wanted {
-			continue
-		}
+	for i, s := range e.chosen(wanted) {
 		var data []byte
 		for n, first := uint64(0), label.Seq-e.partsFrom(i); n < s.parts; n++ {
-			piece, err := l.get(ctx, part, first+n, true)
-			if err == nil && piece.Sequence != first+n {
-				err = l.missing(ctx, first+n)
+			piece, there := fetched[first+n]
+			if delete(fetched, first+n); !there {
+				m, err := l.get(ctx, part, first+n, true)
+				if err == nil && m.Sequence != first+n {
+					err = l.missing(ctx, first+n)
+				}
+				if err != nil {
+					return nil, err
+				}
+				piece = m.Data
 			}
-			if err != nil {
-				return nil, err
-			}
-			data = append(data, piece.Data...)
+			data = append(data, piece...)
 		}
 		if data = append(data, s.rest...); len(data) != s.size || wire.Read(data, func(c *wire.Codec) { l.format.Body(c, &bodies[i]) }) != nil {
 			return nil, l.damaged(label.Seq)

@@ -88,8 +88,31 @@ func TestASectionIsReadWithTheFirstAlone(t *testing.T) {
 	add(t, one, 1, "head|a|"+long+"|c")
 	require.NoError(t, other.Refresh(t.Context()))
 	for section, want := range []string{"head|a|" + long + "|c", "head|a||", "head||" + long + "|", "head|||c"} {
-		entry, err := other.NextSection(t.Context(), 0, func(int) int { return section })
+		entry, err := other.NextSection(t.Context(), 0, &Ahead{}, func(int) int { return section })
 		require.NoError(t, err)
 		assert.True(t, want == entry.Body, section)
 	}
+}
+
+func TestAReaderWhoIsBehindGetsEachEntryOnce(t *testing.T) {
+	one, other := openTwice(t)
+	var want []string
+	for i := range 2*aheadEntries + 9 {
+		body := strconv.Itoa(i) + strings.Repeat("x", map[int]int{5: partSize + 1, 70: aheadSize + 1}[i])
+		if add(t, one, i, body); i == 20 {
+			require.NoError(t, one.Pen().write([]message{{part, []byte("of an entry that was never ended")}}))
+			require.NoError(t, one.Refresh(t.Context()))
+		}
+		want = append(want, body)
+	}
+	require.NoError(t, other.Refresh(t.Context()))
+	var ahead Ahead
+	after, most := uint64(0), 0
+	for i, body := range want {
+		entry, err := other.NextSection(t.Context(), after, &ahead, nil)
+		require.NoError(t, err)
+		require.True(t, body == entry.Body, i)
+		after, most = entry.Seq, max(most, len(ahead.ends))
+	}
+	assert.Equal(t, aheadEntries-1, most)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/intake"
+	"github.com/rdfstream/rsp/internal/journal"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/stored"
@@ -27,6 +28,7 @@ type input struct {
 	// source is nil while the stream does not exist. last is its last entry, when the run looked.
 	source source
 	last   uint64
+	ahead  journal.Ahead
 	// cut is where the next change to the static data takes effect.
 	cut uint64
 	// latest is the latest end of an element that has been accepted since the run began.

@@ -107,11 +107,11 @@ func (r *run) guard(bytes int64) error {
 	}
 }
 
-// commitEvery is how long results may wait while there is more to read.
-const commitEvery = 10 * time.Millisecond
+// While there is more to read, results wait for a time between these, so that committing takes about a tenth of it.
+const soonestCommit, latestCommit = 10 * time.Millisecond, 250 * time.Millisecond
 
 func (r *run) loop() error {
-	for rested := time.Now(); ; {
+	for restAt := time.Now().Add(soonestCommit); ; {
 		began := time.Now()
 		stepped, held, err := r.step()
 		if stepped {
@@ -120,11 +120,12 @@ func (r *run) loop() error {
 		if err != nil {
 			return r.abandon(err)
 		}
-		if !stepped || time.Since(rested) > commitEvery || r.ctx.Err() != nil {
+		if !stepped || time.Now().After(restAt) || r.ctx.Err() != nil {
+			began = time.Now()
 			if err := r.rest(held); err != nil {
 				return err
 			}
-			rested = time.Now()
+			restAt = time.Now().Add(min(max(soonestCommit, 10*time.Since(began)), latestCommit))
 		}
 		if err := r.ctx.Err(); err != nil {
 			return err
@@ -267,7 +268,7 @@ func (r *run) read(in *input) (err error) {
 
 // feed takes the entry after a place in a stream, and returns its own place.
 func (r *run) feed(in *input, after uint64) (uint64, error) {
-	d, err := in.next(r.ctx, in.source.(streamSource), after)
+	d, err := in.next(r.ctx, in.source.(streamSource), after, &in.ahead)
 	if err == nil {
 		err = in.take(d)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/intake"
+	"github.com/rdfstream/rsp/internal/journal"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/partition"
 	"github.com/rdfstream/rsp/internal/stored"
@@ -24,12 +25,14 @@ func (t *task) sliceOf(stream string) slice {
 }
 
 // next returns the entry after a place. If that is stored by the slice's scheme, the other partitions may be left unread.
-func (s slice) next(ctx context.Context, from streamSource, after uint64) (*delivery, error) {
+func (s slice) next(ctx context.Context, from streamSource, after uint64, ahead *journal.Ahead) (*delivery, error) {
 	log, ok := from.(posted)
-	if !ok || s.Count == 0 {
+	if !ok {
 		return from.next(ctx, after)
+	} else if s.Count == 0 {
+		return deliveryOf(log.NextSection(ctx, after, ahead, nil))
 	}
-	return deliveryOf(log.NextSection(ctx, after, func(head stored.Stream) int {
+	return deliveryOf(log.NextSection(ctx, after, ahead, func(head stored.Stream) int {
 		if rules, err := rulesOf(head.Settings); err == nil && rules.Partitions == s.Scheme {
 			return s.Part + 1
 		}

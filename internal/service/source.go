@@ -195,8 +195,9 @@ func deliver(ctx context.Context, from streamSource, after, through uint64, yiel
 }
 
 func (s slice) deliver(ctx context.Context, from streamSource, after, through uint64, yield func(*delivery) error) error {
+	var ahead journal.Ahead
 	for after < through {
-		d, err := s.next(ctx, from, after)
+		d, err := s.next(ctx, from, after, &ahead)
 		if err == nil {
 			after, err = d.seq, yield(d)
 		}
