@@ -141,42 +141,54 @@ func BenchmarkClusterDivision(b *testing.B) {
 	}
 }
 
-// BenchmarkClusterCosts posts a stream with four partitions to one of four workers, while the race's aggregate query runs.
+// BenchmarkClusterCosts posts a stream to one worker while the race's aggregate query runs: whole on that one, and in four partitions on four.
 func BenchmarkClusterCosts(b *testing.B) {
 	rsp, data := binary(b), generate(b)
-	costs := map[string]float64{}
-	for b.Loop() {
-		cluster := servertest.NewCluster(b)
-		workers := hire(b, rsp, cluster, 4)
-		workers[0].Do("PUT /graphs?default", data.static)
-		workers[0].Do("PUT "+temperature, inFour)
-		workers[0].Do("PUT /queries/q", shared(b, "bench/queries/aggregate.rq"))
-		began := time.Now()
-		for i, post := range data.posts[temperature] {
-			workers[0].Do("POST "+temperature, post, fmt.Sprint("Idempotency-Key: ", i))
-			costs["posted-B"] += float64(len(post))
-		}
-		require.EqualValues(b, raceSeconds-1, catchUp(workers[0], "q"))
-		costs["wall-ns"] += float64(time.Since(began))
-		cpu := cpuOf(workers)
-		costs["workers-CPU-ns"] += 1e9 * total(cpu)
-		costs["intake-CPU-ns"] += 1e9 * (cpu[0] - total(cpu[1:])/3)
-		for i := range cluster.Servers {
-			costs["from-workers-B"] += traffic(cluster.Monitor(i), "/connz", "connections", "in_bytes")
-			costs["to-workers-B"] += traffic(cluster.Monitor(i), "/connz", "connections", "out_bytes")
-			costs["between-servers-B"] += traffic(cluster.Monitor(i), "/routez", "routes", "out_bytes")
-		}
-		for i, server := range cluster.Servers {
-			workers[i].Stop(os.Kill)
-			cluster.Kill(i)
-			costs["NATS-CPU-ns"] += float64(server.ProcessState.UserTime() + server.ProcessState.SystemTime())
-		}
-		workers[3].Stop(os.Kill)
-		costs["disks-B"] += sizeOf(b, cluster.Dir)
+	for i, settings := range []string{"{}", inFour} {
+		b.Run(fmt.Sprint(1+3*i), func(b *testing.B) {
+			costs := map[string]float64{}
+			for b.Loop() {
+				cluster := servertest.NewCluster(b)
+				addCosts(b, costs, cluster, hire(b, rsp, cluster, 1+3*i), data, settings)
+			}
+			for name, sum := range costs {
+				b.ReportMetric(sum/float64(b.N*raceTriples), name+"/triple")
+			}
+		})
 	}
-	for name, sum := range costs {
-		b.ReportMetric(sum/float64(b.N*raceTriples), name+"/triple")
+}
+
+func addCosts(b *testing.B, costs map[string]float64, cluster *servertest.Cluster, workers []*servertest.Process, data raceData, settings string) {
+	workers[0].Do("PUT /graphs?default", data.static)
+	workers[0].Do("PUT "+temperature, settings)
+	workers[0].Do("PUT /queries/q", shared(b, "bench/queries/aggregate.rq"))
+	began := time.Now()
+	for i, post := range data.posts[temperature] {
+		workers[0].Do("POST "+temperature, post, fmt.Sprint("Idempotency-Key: ", i))
+		costs["posted-B"] += float64(len(post))
 	}
+	require.EqualValues(b, raceSeconds-1, catchUp(workers[0], "q"))
+	costs["wall-ns"] += float64(time.Since(began))
+	costs["workers-CPU-ns"] += 1e9 * total(cpuOf(workers))
+	for i := range cluster.Servers {
+		costs["from-workers-B"] += traffic(cluster.Monitor(i), "/connz", "connections", "in_bytes")
+		costs["to-workers-B"] += traffic(cluster.Monitor(i), "/connz", "connections", "out_bytes")
+		costs["between-servers-B"] += traffic(cluster.Monitor(i), "/routez", "routes", "out_bytes")
+	}
+	costs["NATS-CPU-ns"] += float64(disband(cluster, workers))
+	costs["disks-B"] += sizeOf(b, cluster.Dir)
+}
+
+// disband kills all the processes, and returns the CPU that the NATS servers have used.
+func disband(cluster *servertest.Cluster, workers []*servertest.Process) (cpu time.Duration) {
+	for _, worker := range workers {
+		worker.Stop(os.Kill)
+	}
+	for i, server := range cluster.Servers {
+		cluster.Kill(i)
+		cpu += server.ProcessState.UserTime() + server.ProcessState.SystemTime()
+	}
+	return cpu
 }
 
 func traffic(monitor servertest.Client, path, list, member string) (bytes float64) {
@@ -218,10 +230,7 @@ func BenchmarkClusterFailover(b *testing.B) {
 					kill = func() { cluster.Kill(len(gaps) % 3) }
 				}
 				gaps = append(gaps, longestGap(b, workers[(owner+1)%3], kill).Seconds())
-				for i, worker := range workers {
-					worker.Stop(os.Kill)
-					cluster.Kill(i)
-				}
+				disband(cluster, workers)
 			}
 			slices.Sort(gaps)
 			b.ReportMetric(gaps[len(gaps)/2], "median-s")
