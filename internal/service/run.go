@@ -120,15 +120,16 @@ func (r *run) loop() error {
 		if err != nil {
 			return r.abandon(err)
 		}
-		if !stepped || time.Now().After(restAt) || r.ctx.Err() != nil {
+		if ending := r.ctx.Err(); !stepped || ending != nil || time.Now().After(restAt) {
 			began = time.Now()
-			if err := r.rest(held); err != nil {
+			if err := cmp.Or(r.rest(held), ending); err != nil {
 				return err
 			}
-			restAt = time.Now().Add(min(max(soonestCommit, 10*time.Since(began)), latestCommit))
-		}
-		if err := r.ctx.Err(); err != nil {
-			return err
+			respite := min(10*time.Since(began), latestCommit)
+			if !stepped && r.part != network.Last && r.service.store.Shared() {
+				time.Sleep(respite) // or else every post would cost each part a replicated commit
+			}
+			restAt = time.Now().Add(max(soonestCommit, respite))
 		}
 		r.await(stepped)
 	}
