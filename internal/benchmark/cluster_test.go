@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdfstream/rsp/internal/servertest"
@@ -137,6 +138,8 @@ func BenchmarkClusterDivision(b *testing.B) {
 			b.ReportMetric(total(each)/float64(b.N), "four-CPU-s")
 			b.ReportMetric(total(each)/whole, "four/one")
 			b.ReportMetric(100*slices.Max(each)/total(each), "busiest-%")
+			assert.LessOrEqual(b, slices.Max(each)/total(each), 0.35)
+			assert.LessOrEqual(b, total(each)/whole, 1.5)
 		})
 	}
 }
@@ -235,6 +238,7 @@ func BenchmarkClusterFailover(b *testing.B) {
 			slices.Sort(gaps)
 			b.ReportMetric(gaps[len(gaps)/2], "median-s")
 			b.ReportMetric(gaps[len(gaps)-1], "worst-s")
+			assert.LessOrEqual(b, gaps[len(gaps)-1], 10.0)
 		})
 	}
 }

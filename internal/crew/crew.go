@@ -23,6 +23,7 @@ const (
 	streamName   = "RSP-CREW"
 	workerPrefix = "rsp.crew.worker."
 	tokenSubject = "rsp.crew.token"
+	callTopic    = "anyone"
 
 	beat     = 500 * time.Millisecond
 	presence = 4 * time.Second
@@ -33,6 +34,7 @@ type Crew struct {
 	// ID is this worker's.
 	ID string
 
+	store   *journal.Store
 	js      jetstream.JetStream // nil if the store is not shared
 	stream  jetstream.Stream
 	log     *slog.Logger
@@ -51,7 +53,7 @@ func openStream(ctx context.Context, store *journal.Store) (jetstream.JetStream,
 
 // Open returns the crew of a store. If that is not shared, this process is all of it, and has every seat.
 func Open(ctx context.Context, store *journal.Store, log *slog.Logger) (c *Crew, err error) {
-	c = &Crew{ID: journal.NewID(), log: log, seats: map[Seat]*seat{}}
+	c = &Crew{ID: journal.NewID(), store: store, log: log, seats: map[Seat]*seat{}}
 	if !store.Shared() {
 		c.members = []string{c.ID}
 		return c, nil
@@ -67,6 +69,7 @@ func Open(ctx context.Context, store *journal.Store, log *slog.Logger) (c *Crew,
 func (c *Crew) Join() {
 	if c.js != nil {
 		c.working.Go(c.attend)
+		context.AfterFunc(c.life, c.store.Answer(callTopic, func([]byte) []byte { return []byte(c.ID) }))
 	}
 }
 
@@ -74,6 +77,9 @@ func (c *Crew) Join() {
 func Present(ctx context.Context, store *journal.Store) ([]string, error) {
 	if !store.Shared() {
 		return nil, nil
+	}
+	if id, err := store.Ask(ctx, callTopic, nil, time.Second); err == nil { // in a full store it cannot say that it is there
+		return []string{string(id)}, nil
 	}
 	js, _, err := openStream(ctx, store)
 	if err != nil {

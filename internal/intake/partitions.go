@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/lexical"
 	"github.com/rdfstream/rsp/internal/partition"
 	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/stored"
@@ -28,14 +30,21 @@ func (asCount) parse(text string) (int, error) {
 func (asKey) parse(text string) (string, error) {
 	if strings.EqualFold(text, partition.ByGraph) {
 		return partition.ByGraph, nil
-	} else if len(text) > 1 && isKey(text) {
+	}
+	const forms = `write one predicate, in full as <…>; the key of a record as its variable, such as ?sensor_id; or "graph"`
+	if isKey(text) && len(text) > 1 && !strings.ContainsFunc(text[1:], func(r rune) bool { return r == '-' || !lexical.IsNameChar(r) }) {
 		return text, nil
 	}
-	predicate, err := setting.IRI(text, nil)
-	if err != nil {
-		return "", &diag.Error{Cause: diag.Quote(text) + " is no IRI, and has no well-known prefix", Remedy: `write a predicate in full as <…>, the key of a record as ?key, or "graph"`}
+	switch track, err := setting.Track(text, nil); {
+	case isKey(text):
+		return "", &diag.Error{Cause: diag.Quote(text) + " is no variable", Remedy: forms}
+	case err != nil || track[0] == framing.Arrival:
+		return "", &diag.Error{Cause: diag.Quote(text) + " is no IRI, and has no well-known prefix", Remedy: forms}
+	case len(track) > 1:
+		return "", &diag.Error{Cause: diag.Quote(text) + " is a path, which cannot be a key", Remedy: forms}
+	default:
+		return "<" + track[0].Value() + ">", nil
 	}
-	return "<" + predicate + ">", nil
 }
 
 func (r *Rules) partition(file string, scheme partition.Scheme) error {

@@ -25,13 +25,16 @@ type Moved struct {
 // Move copies all that a store holds to one that is new or empty, with the same places in every log, and changes nothing in the first.
 // Nobody may be using either, which unused must check for one that is shared. A move that was cut short starts again.
 func Move(ctx context.Context, from *Store, o Options, unused func(*Store) error) (moved Moved, err error) {
+	if err := unused(from); err != nil {
+		return moved, err
+	}
 	to, err := connect(ctx, o)
 	if err != nil {
 		return moved, err
 	}
 	defer to.Close()
 	defer context.AfterFunc(ctx, func() { to.fail(context.Cause(ctx)) })()
-	if err := errors.Join(unused(from), unused(to)); err != nil {
+	if err := unused(to); err != nil {
 		return moved, err
 	}
 	keys, err := from.Catalog.all(ctx)
@@ -95,7 +98,7 @@ func (s *Store) vacate(ctx context.Context, source string) error {
 			}
 		}
 		if used || string(keys[idKey]) == source || format != "" && format != formatLine {
-			return &diag.Error{Cause: "the store to move to is not empty", Remedy: "give a new directory, or a JetStream account that rsp has not used"}
+			return &diag.Error{Cause: "the store to move to is not empty", Remedy: "give a new directory, or a JetStream account that has no streams named RSP…"}
 		}
 	}
 	err = s.Catalog.Put(formatKey, []byte(movingLine))

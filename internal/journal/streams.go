@@ -80,7 +80,7 @@ func (s *Store) openCatalogs(ctx context.Context, o Options) (err error) {
 }
 
 func noStore(dir string) error {
-	return &diag.Error{File: dir, Cause: "rsp serve has stored nothing there", Remedy: "name the --dir or the --nats that it was given"}
+	return &diag.Error{File: dir, Cause: "rsp serve has stored nothing there", Remedy: "name the --dir that it was given, or the --nats with nats:// in front"}
 }
 
 // checkServer refuses one that lacks what a shared store needs.

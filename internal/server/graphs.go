@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"context"
 	"io"
 	"net/http"
 	"slices"
@@ -41,7 +42,7 @@ func (s *Server) editGraph(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if edit.Replace = r.Method != http.MethodPost; r.Method == http.MethodDelete {
-		existed, _, err := s.service.Edit(r.Context(), edit)
+		existed, _, err := s.edit(r, edit)
 		if err == nil && !existed {
 			err = noGraph(edit.Graph)
 		}
@@ -53,12 +54,24 @@ func (s *Server) editGraph(w http.ResponseWriter, r *http.Request) error {
 	}
 	return s.withBody(w, r, s.MaxBody, func(body []byte) error {
 		edit.Document = &intake.Document{File: bodyName, Data: body, Format: format}
-		existed, warnings, err := s.service.Edit(r.Context(), edit)
+		existed, warnings, err := s.edit(r, edit)
 		if err != nil || existed && len(warnings) == 0 {
 			return done(w, err)
 		}
 		return send(w, statusAfter(!existed), object{"warnings": reasonsOf(warnings[:min(len(warnings), maxReasons)])})
 	})
+}
+
+func (s *Server) edit(r *http.Request, e service.Edit) (existed bool, _ []*diag.Error, _ error) {
+	type outcome struct {
+		existed  bool
+		warnings []*diag.Error
+	}
+	o, err := change(s, r, func(ctx context.Context) (o outcome, err error) {
+		o.existed, o.warnings, err = s.service.Edit(ctx, e)
+		return o, err
+	})
+	return o.existed, o.warnings, err
 }
 
 func (s *Server) getGraph(w http.ResponseWriter, r *http.Request) error {

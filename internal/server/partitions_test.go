@@ -148,10 +148,12 @@ func TestAQueryThatCannotBeDividedSaysWhy(t *testing.T) {
 func TestWhatPartitionsRefuse(t *testing.T) {
 	r := startTwins(t)
 	for settings, words := range map[string]string{
-		`{"count": 65, "by": "graph"}`:  "limit of 64",
-		`{"count": 1.5, "by": "graph"}`: "whole number",
-		`{"count": 2}`:                  `both a "count" and a "by"`,
-		`{"count": 2, "by": "sensor"}`:  "is no IRI",
+		`{"count": 65, "by": "graph"}`:                           "limit of 64",
+		`{"count": 1.5, "by": "graph"}`:                          "whole number",
+		`{"count": 2}`:                                           `both a "count" and a "by"`,
+		`{"count": 2, "by": "sensor"}`:                           "is no IRI",
+		`{"count": 2, "by": "sosa:hasResult/sosa:madeBySensor"}`: "is a path",
+		`{"count": 2, "by": "?a b"}`:                             "is no variable",
 	} {
 		r.refused(400, words, "PUT /streams/s", `{"partitions": `+settings+"}")
 	}

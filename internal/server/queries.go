@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
 	"net/http"
 
@@ -40,7 +41,7 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request) error {
 	}
 	return s.withBody(w, r, service.MaxText, func(body []byte) error {
 		registration.Text, registration.FromNow, registration.CurrentStatic = text(body), from == "now", static == "current"
-		created, err := s.service.Register(r.Context(), registration)
+		created, err := change(s, r, func(ctx context.Context) (bool, error) { return s.service.Register(ctx, registration) })
 		if err != nil {
 			return err
 		}
@@ -49,7 +50,7 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) deleteQuery(w http.ResponseWriter, r *http.Request) error {
-	return done(w, s.service.DeleteQuery(r.Context(), r.PathValue("name")))
+	return s.remove(w, r, s.service.DeleteQuery)
 }
 
 type queryJSON struct {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"net/http"
 	"time"
@@ -26,7 +27,9 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) error {
 	}
 	err = s.withBody(w, r, s.MaxBody, func(body []byte) error {
 		post := service.Post{Documents: []intake.Document{{File: bodyName, Data: body, Format: format}}, Key: r.Header.Get("Idempotency-Key")}
-		receipt, err := s.service.Post(r.Context(), r.PathValue("name"), post)
+		receipt, err := change(s, r, func(ctx context.Context) (*service.Receipt, error) {
+			return s.service.Post(ctx, r.PathValue("name"), post)
+		})
 		if err != nil {
 			return err
 		}
@@ -60,7 +63,9 @@ func timeIn(t timestamp.Instant, unit time.Duration) *string {
 func timeOf(t timestamp.Instant) *string { return timeIn(t, 0) }
 
 func (s *Server) heartbeat(w http.ResponseWriter, r *http.Request) error {
-	receipt, err := s.service.Heartbeat(r.Context(), r.PathValue("name"), r.URL.Query().Get("time"))
+	receipt, err := change(s, r, func(ctx context.Context) (*service.Receipt, error) {
+		return s.service.Heartbeat(ctx, r.PathValue("name"), r.URL.Query().Get("time"))
+	})
 	if err != nil {
 		return err
 	}
@@ -69,7 +74,9 @@ func (s *Server) heartbeat(w http.ResponseWriter, r *http.Request) error {
 
 func (s *Server) configure(w http.ResponseWriter, r *http.Request) error {
 	return s.withBody(w, r, intake.MaxSettings, func(body []byte) error {
-		created, err := s.service.Configure(r.Context(), r.PathValue("name"), string(body))
+		created, err := change(s, r, func(ctx context.Context) (bool, error) {
+			return s.service.Configure(ctx, r.PathValue("name"), string(body))
+		})
 		if err != nil {
 			return err
 		}
@@ -85,7 +92,7 @@ func statusAfter(created bool) int {
 }
 
 func (s *Server) deleteStream(w http.ResponseWriter, r *http.Request) error {
-	return done(w, s.service.DeleteStream(r.Context(), r.PathValue("name")))
+	return s.remove(w, r, s.service.DeleteStream)
 }
 
 // done answers with no content, unless there is an error.

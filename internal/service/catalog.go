@@ -84,21 +84,36 @@ func (s *Service) amend(ctx context.Context, decide func() (key string, value re
 	})
 }
 
-// condemn puts on record the deletion that find gives, and returns its key. On a full disk, which deleting is the way to mend, it goes ahead without.
-func (s *Service) condemn(ctx context.Context, find func() (key string, value record, err error)) (key string, err error) {
+// condemn puts on record the deletion that find gives, and returns its key. On a full disk, which deleting is the way to mend,
+// it goes ahead without. Other workers would not know of that, so in a shared store it has shed make room for the record.
+func (s *Service) condemn(ctx context.Context, find func() (key string, value record, err error), shed func() error) (key string, err error) {
 	var value record
-	err = s.amend(ctx, func() (string, record, error) {
+	decide := func() (string, record, error) {
 		found, condemned, err := find()
 		if err != nil && key != "" { // an earlier try has done it, or another worker
 			return "", nil, nil
 		}
 		key, value = found, condemned
 		return key, value, err
-	})
-	if errors.Is(err, journal.ErrFull) && !s.store.Shared() {
+	}
+	switch err = s.amend(ctx, decide); {
+	case !errors.Is(err, journal.ErrFull):
+	case !s.store.Shared():
 		err = s.apply(ctx, key, wire.Write(value.Code))
+	default:
+		if err = shed(); err == nil {
+			err = s.amend(ctx, decide)
+		}
 	}
 	return key, err
+}
+
+// shed removes all but the last entry of a log.
+func shed[H, B any](ctx context.Context, log *journal.Log[H, B]) error {
+	if err := log.Refresh(ctx); err != nil {
+		return err
+	}
+	return log.Trim(log.Latest().After)
 }
 
 func (s *Service) noteCondemned(key string, value []byte, logs []string) {

@@ -245,7 +245,7 @@ func (s *Service) DeleteQuery(ctx context.Context, name string) error {
 		}
 		q = s.queries[name]
 		return queryWord + "." + q.results.ID(), &stored.Query{Name: name, Deleted: true, Shares: q.def.Shares}, nil
-	})
+	}, func() error { return shed(ctx, q.results) })
 	if err != nil {
 		return err
 	}

@@ -150,6 +150,9 @@ func (w *sweep) declare() (declared bool) {
 		}
 		return floorsKey, &w.floors, nil
 	})
+	if errors.Is(err, journal.ErrFull) { // then neither can a query be registered, and only trimming makes room
+		return declared
+	}
 	w.err = errors.Join(w.err, err)
 	return declared && err == nil
 }

@@ -122,9 +122,16 @@ func (s *Service) Ready() bool {
 	return s.ready()
 }
 
-func (s *Service) ready() bool {
-	return s.life.Err() == nil && s.store.Ready() && (!s.store.Shared() || time.Since(s.answered) < outage)
+func (s *Service) ready() bool { return s.life.Err() == nil && s.store.Ready() && !s.out() }
+
+// Out reports whether a shared JetStream has been silent for longer than it takes to replace a leader.
+func (s *Service) Out() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.out()
 }
+
+func (s *Service) out() bool { return s.store.Shared() && time.Since(s.answered) > outage }
 
 // Workers returns the ID of this worker and those of all, or none if the store is not shared.
 func (s *Service) Workers() (this string, all []string) {

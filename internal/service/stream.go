@@ -213,13 +213,15 @@ func (s *Service) DeleteStream(ctx context.Context, name string) error {
 	defer s.admin.Give()
 	return s.submit(name, &request{ctx: s.life, alone: true, apply: func(d *draft) error {
 		d.final = true
+		var log *streamLog
 		key, err := s.condemn(s.life, func() (string, record, error) {
 			k := s.keptOf(name)
 			if k == nil {
 				return "", nil, noStream(name)
 			}
-			return streamWord + "." + k.log.ID(), &stored.Name{Name: name, Deleted: true}, nil
-		})
+			log = k.log
+			return streamWord + "." + log.ID(), &stored.Name{Name: name, Deleted: true}, nil
+		}, func() error { return shed(s.life, log) })
 		if err != nil {
 			return err
 		}
