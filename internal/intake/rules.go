@@ -73,7 +73,12 @@ func (v *value[T, P]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	return err
 }
 
-func (v value[T, P]) MarshalText() ([]byte, error) { return []byte(v.text), nil }
+func (v value[T, P]) MarshalJSONTo(e *jsontext.Encoder) error {
+	if count, ok := any(v.parsed).(int); ok {
+		return e.WriteToken(jsontext.Int(int64(count)))
+	}
+	return e.WriteToken(jsontext.String(v.text))
+}
 
 type (
 	asDuration struct{}

@@ -157,6 +157,7 @@ func TestWhatPartitionsRefuse(t *testing.T) {
 	} {
 		r.refused(400, words, "PUT /streams/s", `{"partitions": `+settings+"}")
 	}
+	assert.Contains(t, r.Do("GET /streams/s/status", ""), `"count": 3,`)
 	r.refused(422, "two keys", "POST /streams/s", strings.Replace(readings(0, 1), ":s0", ":s0, :s1", 1))
 	r.refused(400, "records cannot be partitioned by <http://example.org/by>", "POST /streams/s", `{"v": 1}`)
 	r.post(0, 1)

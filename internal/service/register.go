@@ -89,8 +89,14 @@ func (g *registering) decide(ctx context.Context) (key string, value record, err
 		g.mu.Lock()
 		id, def, paused = q.results.ID(), q.def, q.standing().State == Paused
 		same = g.Text == def.Text && !g.CurrentStatic && d.fits(&def)
-		for name, place := range q.standing().Progress.Inputs {
-			same = same && !g.lost(name, place)
+		read := []map[string]stored.Place{q.standing().Progress.Inputs}
+		if last := q.results.Latest().Head; last.Generation == def.Generation { // its task may not have started, and found that out
+			read = append(read, taken(last))
+		}
+		for _, places := range read {
+			for name, place := range places {
+				same = same && !g.lost(name, place)
+			}
 		}
 		g.mu.Unlock()
 	} else if g.newLogs = append(g.newLogs, queryLogs(id, d.Count)...); g.store.Room(0) != nil {
