@@ -17,8 +17,8 @@ const module = "github.com/rdfstream/rsp"
 // layers is the table of docs/architecture.md, from the top. A package's name covers those below it.
 var layers = []string{
 	"cmd internal/cli internal/benchmark",
-	"internal/server internal/bridge internal/servertest",
-	"internal/service",
+	"internal/server internal/bridge internal/demo internal/servertest",
+	"internal/service internal/console internal/drawing",
 	"internal/crew",
 	". conformance internal/connector internal/feed internal/fetch internal/rejects",
 	"internal/intake internal/stored internal/setting internal/journal internal/advice internal/dump internal/pace internal/streamio internal/streamtest",

@@ -38,7 +38,7 @@ type Model struct {
 
 func (p *parser) windowBox() Box {
 	const form = "write WINDOW [RANGE PT1M STEP PT1M] (COUNT(*) AS ?n) GROUP BY ?key, or WINDOW [SESSION PT5M] …"
-	box := &Windowed{}
+	box, start := &Windowed{}, p.tok.offset
 	switch {
 	case !p.at("["):
 		panic(p.unexpected("the window's extent in [ ]", form))
@@ -58,11 +58,13 @@ func (p *parser) windowBox() Box {
 	default:
 		box.Spec = p.rowWindow()
 	}
+	p.note("extent", start)
 	defer p.allowRecalls("WINDOW", nil)()
 	box.Summary = p.summary()
 	box.GroupBy = p.boxKeys("WINDOW", "GROUP", "PARTITION")
 	if p.accept("HAVING") {
 		defer p.allowAggregates(&box.Aggregates)()
+		defer p.note("having", p.tok.offset)
 		for box.Having = p.constraint("HAVING"); p.atConstraint(); p.grow() {
 			box.Having = call(box.Having.Position(), "&&", box.Having, p.constraint("HAVING"))
 		}
@@ -112,7 +114,7 @@ func (p *parser) computeBox() Box {
 	}
 	box.Summary = p.summary()
 	if p.accept("OVER") {
-		box.Frame = p.frame()
+		box.Frame = clause(p, "extent", p.frame)
 	} else if len(box.Aggregates) > 0 {
 		panic(p.unexpected("OVER and a frame for the aggregates", frameForms+", before any PARTITION BY"))
 	}

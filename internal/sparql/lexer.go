@@ -110,11 +110,15 @@ func isSpace(r rune) bool        { return r == ' ' || r == '\t' || r == '\n' || 
 func continuesLine(r rune) bool  { return r != '\n' && r != '\r' }
 func isIRIOrEscape(r rune) bool  { return r == '\\' || lexical.IsIRIChar(r) }
 
-func (l *lexer) scan() token {
+func (l *lexer) skipSpace() {
 	l.offset = l.span(l.offset, isSpace)
 	for l.byteAt(l.offset) == '#' {
 		l.offset = l.span(l.span(l.offset, continuesLine), isSpace)
 	}
+}
+
+func (l *lexer) scan() token {
+	l.skipSpace()
 	t := token{offset: l.offset, pos: l.place(l.offset)}
 	t.kind, t.value = l.scanToken()
 	t.text = l.text[t.offset:l.offset]

@@ -26,7 +26,15 @@ func Parse(file, text, base string) (*Program, error) { return ParseOver(file, t
 
 // ParseOver is [Parse] for a text in which WINDOW may name some windows, given by their
 // IRIs, without declaring them. A query that declares none gets those that it uses.
-func ParseOver(file, text, base string, windows []string) (program *Program, err error) {
+func ParseOver(file, text, base string, windows []string) (*Program, error) {
+	return newParser(text, base, windows).parse(file)
+}
+
+func newParser(text, base string, windows []string) *parser {
+	return &parser{lexer: newLexer(text), base: base, prefixes: map[string]string{}, given: windows, seenNames: map[string]bool{}}
+}
+
+func (p *parser) parse(file string) (program *Program, err error) {
 	defer func() {
 		switch caught := recover().(type) {
 		case nil:
@@ -37,7 +45,6 @@ func ParseOver(file, text, base string, windows []string) (program *Program, err
 			panic(caught)
 		}
 	}()
-	p := parser{lexer: newLexer(text), base: base, prefixes: map[string]string{}, given: windows, seenNames: map[string]bool{}}
 	p.checkText()
 	p.next()
 	program = p.statements()
@@ -52,6 +59,11 @@ type parser struct {
 	tok   token
 	tried []string // the keywords that tok was compared with, to spot a misspelling
 	open  []token  // the brackets not yet closed
+	end   int      // of the last token read
+
+	// pieces is nil except in [Layout]. The clauses that are read belong to current.
+	pieces  map[diag.Pos]*Piece
+	current *Piece
 
 	base        string
 	baseWritten bool
@@ -70,6 +82,7 @@ type statementState struct {
 	query       *Query
 	operator    token // the RSTREAM, ISTREAM or DSTREAM that was written, if any
 	hiddenNames int
+	clauseStart int // of the query's clause that is being read
 	blanks      map[string]blankLabel
 	patterns    int // basic graph patterns begun
 	windows     windowTable
@@ -103,6 +116,7 @@ func (p *parser) next() token {
 	if left.kind == tokVariable {
 		p.seenNames[left.value] = true
 	}
+	p.end = p.lexer.offset
 	p.tok, p.tried = p.lexer.scan(), p.tried[:0]
 	return left
 }

@@ -163,8 +163,8 @@ func (p *parser) operand() Op {
 		return &Service{At: at, Silent: p.accept("SILENT"), Name: p.variableOrIRI(), In: p.group()}
 	case p.accept("WINDOW"):
 		return &InWindow{At: at, Name: p.windowReference(), In: p.group()}
-	case p.accept("STREAM"):
-		return &InWindow{At: at, Name: p.inlineWindow(at.Pos, false), In: p.group()}
+	case p.at("STREAM"):
+		return &InWindow{At: at, Name: p.inlineWindow(p.next(), false), In: p.group()}
 	default:
 		panic(p.notAnElement())
 	}

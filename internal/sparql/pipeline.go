@@ -43,6 +43,7 @@ func (p *parser) pipeline() *Pipeline {
 func (p *parser) noted(read func() Box) Box {
 	first := p.tok
 	p.unit = diag.Pos{}
+	defer p.piece(first)()
 	box := read()
 	*box.Source() = Written{Pos: first.pos, Keyword: first.value, Text: p.oneLine(first.offset), Unit: p.unit}
 	return box
@@ -62,6 +63,7 @@ func (p *parser) oneLine(start int) string {
 }
 
 func (p *parser) streamName(remedy string) StreamName {
+	defer p.note("stream", p.tok.offset)
 	t := p.nameToken("stream", remedy)
 	return StreamName{t.pos, p.resolveName(t)}
 }
@@ -74,7 +76,7 @@ func (p *parser) source() Box {
 		panic(refuse(p.tok.pos, "a query's FROM clause comes after its SELECT or CONSTRUCT clause", "move it there; a pipeline starts with FROM and a stream's name"))
 	}
 	if p.accept("HEARTBEAT") {
-		return &Heartbeat{Period: p.positiveDuration("HEARTBEAT")}
+		return &Heartbeat{Period: p.durationClause("HEARTBEAT")}
 	}
 	from := &From{Stream: p.streamName(sourceForms)}
 	switch {
@@ -82,7 +84,7 @@ func (p *parser) source() Box {
 		return p.match(from.Stream)
 	case p.accept("TIMESTAMP"):
 		p.expect("BY", sourceForms)
-		from.Timestamp = p.binary(precOr)
+		from.Timestamp = clause(p, "timestamp", func() Expr { return p.binary(precOr) })
 	}
 	return from
 }
@@ -102,6 +104,7 @@ func (p *parser) match(stream StreamName) Box {
 
 // patternQuery reads a pattern in braces as a query that selects all its variables. finish puts its own filters on it.
 func (p *parser) patternQuery(finish func(Op, []*Filter) Op) *Query {
+	defer p.note("pattern", p.tok.offset)
 	q := &Query{Pos: p.tok.pos, Base: p.base}
 	p.query, p.blanks, p.piping, p.inPattern = q, map[string]blankLabel{}, false, true
 	p.windows = windowTable{named: map[string]*Window{}, unnamed: map[Window]string{}}
@@ -168,7 +171,7 @@ var foreignBoxes = map[string]string{
 }
 
 func (p *parser) lookupBox() Box {
-	box := &Lookup{Optional: p.accept("OPTIONAL")}
+	box := &Lookup{Optional: p.keyword("OPTIONAL")}
 	box.Query = p.patternQuery(func(op Op, filters []*Filter) Op {
 		box.Pattern, box.Condition = op, p.conjunction(filters)
 		return p.applyFilters(op, filters)
@@ -176,9 +179,15 @@ func (p *parser) lookupBox() Box {
 	return box
 }
 
+// condition reads that of a box.
+func (p *parser) condition(keyword string) Expr {
+	defer p.note("condition", p.tok.offset)
+	return p.constraint(keyword)
+}
+
 func (p *parser) filterBox() Box {
 	const form = "write FILTER (p) INTO :a, (q) INTO :b ELSE INTO :c"
-	condition := p.constraint("FILTER")
+	condition := p.condition("FILTER")
 	if p.is(",") || p.is("ELSE") {
 		panic(refuse(p.tok.pos, "the condition before this has no INTO", form))
 	}
@@ -190,10 +199,10 @@ func (p *parser) filterBox() Box {
 		p.expect("INTO", form)
 		split.Routes = append(split.Routes, Route{condition, p.streamName(form)})
 		switch comma := condition != nil && p.accept(","); {
-		case condition != nil && p.accept("ELSE"):
+		case condition != nil && p.keyword("ELSE"):
 			condition = nil
 		case comma:
-			condition = p.constraint("FILTER")
+			condition = p.condition("FILTER")
 		default:
 			return split
 		}
@@ -201,7 +210,9 @@ func (p *parser) filterBox() Box {
 }
 
 func (p *parser) mapBox() Box {
+	start := p.tok.offset
 	box := &Map{All: p.accept("*")}
+	p.note("all", start)
 	if box.Columns = p.columns(true); len(box.Columns) == 0 && !box.All {
 		panic(p.unexpected("*, a variable or (expression AS ?name)", "list what the rows are to have, as in MAP ?a (2 * ?b AS ?c)"))
 	}
@@ -210,6 +221,7 @@ func (p *parser) mapBox() Box {
 
 // columns reads computed columns and, if bare is set, variables.
 func (p *parser) columns(bare bool) []Column {
+	defer p.note("columns", p.tok.offset)
 	var columns []Column
 	var names scope
 	for p.at("(") || bare && p.tok.kind == tokVariable {
@@ -253,6 +265,7 @@ func (p *parser) unionBox() Box {
 }
 
 func (p *parser) constructBox() Box {
+	defer p.note("template", p.tok.offset)
 	p.blanks = map[string]blankLabel{}
 	b := &newTemplate().outside
 	p.enter("{", "put the template between { and }")
@@ -264,6 +277,7 @@ func (p *parser) constructBox() Box {
 // variables reads the one or more variables after GROUP BY or PARTITION BY. Commas between them may be left out.
 func (p *parser) variables(keyword string) []*Variable {
 	p.expect("BY", "write "+keyword+" BY")
+	defer p.note("keys", p.tok.offset)
 	var vars []*Variable
 	var names scope
 	for more := true; more; more = p.tok.kind == tokVariable || p.atCommaBeforeVariable() && p.accept(",") {

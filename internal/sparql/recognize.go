@@ -65,26 +65,30 @@ func (p *parser) recognizeBox() Box {
 	if p.accept("ONE") {
 		p.expectAll("write ONE ROW PER MATCH, or leave it out", "ROW", "PER", "MATCH")
 	}
-	box.Overlap = p.accept("AFTER") && p.skipsToNextRow()
+	after := p.tok.offset
+	if box.Overlap = p.accept("AFTER") && p.skipsToNextRow(); box.Overlap {
+		p.note("overlap", after)
+	}
 	p.refuseForeignClause()
 	p.expect("PATTERN", recognizeForm)
-	box.Pattern = p.rowGroup()
+	box.Pattern = clause(p, "pattern", p.rowGroup)
 	if p.accept("WITHIN") {
-		box.Within = p.positiveDuration("WITHIN")
+		box.Within = p.durationClause("WITHIN")
 	}
 	if p.accept("NOT") {
 		const form = "write NOT FOLLOWED BY B WITHIN PT5M"
 		p.expectAll(form, "FOLLOWED", "BY")
 		absent := p.symbol(form)
+		p.note("absent", absent.offset)
 		if i := slices.IndexFunc(p.matching.uses, func(use token) bool { return use.value == absent.value }); i >= 0 && !p.matching.known[absent.value] {
 			panic(refuse(p.matching.uses[i].pos, "a measure cannot read "+brief(absent.text)+", since a match is reported only if no such row comes", "read a symbol of PATTERN"))
 		}
 		box.Absent = p.matching.declare(absent)
 		p.expect("WITHIN", form)
-		box.Quiet = p.positiveDuration("WITHIN")
+		box.Quiet = clause(p, "quiet", func() time.Duration { return p.positiveDuration("WITHIN") })
 	}
-	for more := p.accept("DEFINE"); more; more = p.accept(",") {
-		p.definition(box)
+	if p.accept("DEFINE") {
+		p.definitions(box)
 	}
 	switch p.refuseForeignClause(); {
 	case p.is("PARTITION", "MEASURES", "AFTER", "PATTERN", "WITHIN", "DEFINE"):
@@ -125,6 +129,13 @@ func (p *parser) skipsToNextRow() bool {
 	}
 	p.expectAll(forms, "PAST", "LAST", "ROW")
 	return false
+}
+
+func (p *parser) definitions(box *Recognize) {
+	defer p.note("definitions", p.tok.offset)
+	for more := true; more; more = p.accept(",") {
+		p.definition(box)
+	}
 }
 
 func (p *parser) definition(box *Recognize) {

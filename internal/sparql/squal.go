@@ -33,9 +33,11 @@ func (p *parser) assuming() Order {
 		}
 		switch given[part.value] = true; part.value {
 		case "ON":
-			order.On = p.expression()
+			order.On = clause(p, "on", p.expression)
 		case "SLACK":
+			start := p.tok.offset
 			order.Slack = int(min(p.wholeNumber("say by how many rows one may be out of order, as in SLACK 2"), math.MaxInt32))
+			p.note("slack", start)
 		default:
 			order.GroupBy = p.variables("GROUP")
 		}
@@ -49,6 +51,7 @@ func (p *parser) assuming() Order {
 
 // length reads what follows SIZE or ADVANCE.
 func (p *parser) length(keyword string) Length {
+	defer p.note(strings.ToLower(keyword), p.tok.offset)
 	l := Length{Pos: p.tok.pos}
 	if !p.tok.isNumber() || len(p.written()) > len(p.tok.text) {
 		unit := p.unit
@@ -91,7 +94,7 @@ func (p *parser) aggregateBox() Box {
 	case when && sized:
 		panic(refuse(box.Size.Pos, "windows that a condition advances have no SIZE", "delete SIZE, or advance by a distance"))
 	case when:
-		box.When = p.constraint("ADVANCE WHEN")
+		box.When = p.condition("ADVANCE WHEN")
 	case !sized:
 		panic(refuse(advance.pos, "the windows have no SIZE", aggregateForms))
 	default:
@@ -100,7 +103,7 @@ func (p *parser) aggregateBox() Box {
 		}
 	}
 	if p.accept("TIMEOUT") {
-		box.Timeout = p.positiveDuration("TIMEOUT")
+		box.Timeout = p.durationClause("TIMEOUT")
 	}
 	return box
 }
@@ -109,7 +112,7 @@ func (p *parser) joinBox() Box {
 	box := &BandJoin{}
 	box.Stream = p.streamName("write JOIN :right SIZE PT10M")
 	if p.accept("ON") {
-		box.Condition = p.constraint("ON")
+		box.Condition = p.condition("ON")
 	}
 	p.band(&box.Band)
 	return box
@@ -130,6 +133,7 @@ func (p *parser) band(b *Band) {
 	}
 	for orders := map[string]*Order{"LEFT": &b.Left, "RIGHT": &b.Right}; p.at("LEFT", "RIGHT", "ASSUMING"); {
 		side := p.next()
+		p.note("side", side.offset)
 		if orders[side.value] == nil {
 			panic(refuse(side.pos, "each input has one order", "write LEFT ASSUMING ORDER(…) RIGHT ASSUMING ORDER(…)"))
 		}

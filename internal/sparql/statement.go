@@ -60,11 +60,12 @@ func (p *parser) afterStatement() refusal {
 }
 
 func (p *parser) statement() *Query {
+	defer p.piece(p.tok)()
 	q := &Query{Pos: p.tok.pos}
 	p.statementState = statementState{query: q, blanks: map[string]blankLabel{}}
 	p.windows = windowTable{named: map[string]*Window{}, unnamed: map[Window]string{}}
 	p.height = 0
-	if p.accept("REGISTER") {
+	if p.clauseStart = p.tok.offset; p.accept("REGISTER") {
 		p.register()
 	}
 	q.Base = p.base
@@ -84,6 +85,7 @@ func (p *parser) statement() *Query {
 	default:
 		panic(p.unexpected("a query", "start it with SELECT, CONSTRUCT, ASK or DESCRIBE, or start a pipeline with FROM"))
 	}
+	p.note("where", p.clauseStart)
 	p.checkWindows()
 	return q
 }
@@ -97,11 +99,13 @@ var updateKeywords = map[string]bool{
 // so the name is resolved last.
 func (p *parser) register() {
 	const form = "write it as in REGISTER RSTREAM :name AS SELECT …"
-	if !p.streamOperator() && !p.accept("STREAM", "QUERY") {
+	if !clause(p, "operator", p.streamOperator) && !p.accept("STREAM", "QUERY") {
 		panic(p.unexpected("RSTREAM, ISTREAM or DSTREAM", form))
 	}
 	name := p.nameToken("statement", form)
+	p.note("stream", name.offset)
 	p.expect("AS", form)
+	p.clauseStart = p.tok.offset
 	p.prologue()
 	p.query.Name = p.resolveName(name)
 }
@@ -177,24 +181,27 @@ func (p *parser) whereClause() Op {
 }
 
 func (p *parser) datasetClauses() {
-	for p.at("FROM") {
-		pos := p.next().pos
+	for p.note("select", p.clauseStart); p.at("FROM"); {
+		from := p.next()
 		named := p.accept("NAMED")
 		switch {
 		case named && p.accept("WINDOW"):
-			p.namedWindow(pos)
+			p.namedWindow(from)
 		case !named && p.accept("STREAM"):
-			p.inlineWindow(pos, true)
+			p.inlineWindow(from, true)
 		case p.is("GRAPH"):
 			panic(refuse(p.tok.pos, "FROM takes a graph's IRI with no GRAPH before it", "delete GRAPH"))
 		case !p.tok.isIRI():
 			panic(p.unexpected("the IRI of a graph", declareWindow))
 		case named:
 			p.query.FromNamed = append(p.query.FromNamed, p.graphName())
+			p.note("graphs", from.offset)
 		default:
 			p.query.From = append(p.query.From, p.graphName())
+			p.note("graphs", from.offset)
 		}
 	}
+	p.clauseStart = p.tok.offset
 }
 
 func (p *parser) graphName() GraphName {

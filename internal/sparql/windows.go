@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/rdfstream/rsp/bgp"
-	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/rdf"
 	"github.com/rdfstream/rsp/window"
 )
@@ -29,11 +28,13 @@ type windowUse struct {
 }
 
 // namedWindow reads what follows FROM NAMED WINDOW.
-func (p *parser) namedWindow(pos diag.Pos) {
+func (p *parser) namedWindow(first token) {
+	defer p.piece(first)()
 	name := p.nameToken("window", "name it first: FROM NAMED WINDOW :w ON :stream […], with no AS after the brackets")
-	w := &Window{Pos: pos, Name: p.resolveName(name)}
-	if first := p.windows.named[w.Name]; first != nil {
-		panic(refuse(name.pos, fmt.Sprintf("window %s is already declared, at line %d", brief(name.text), first.Pos.Line), "give each window a name of its own"))
+	p.note("window", name.offset)
+	w := &Window{Pos: first.pos, Name: p.resolveName(name)}
+	if other := p.windows.named[w.Name]; other != nil {
+		panic(refuse(name.pos, fmt.Sprintf("window %s is already declared, at line %d", brief(name.text), other.Pos.Line), "give each window a name of its own"))
 	}
 	p.expect("ON", declareWindow)
 	p.accept("STREAM")
@@ -45,8 +46,9 @@ func (p *parser) namedWindow(pos diag.Pos) {
 
 // inlineWindow reads what follows C-SPARQL's FROM STREAM, which adds to the
 // default graph, or CQELS's STREAM. Windows that are written alike are one.
-func (p *parser) inlineWindow(pos diag.Pos, isDefault bool) bgp.Node {
-	w := &Window{Pos: pos, Default: isDefault}
+func (p *parser) inlineWindow(first token, isDefault bool) bgp.Node {
+	defer p.piece(first)()
+	w := &Window{Pos: first.pos, Default: isDefault}
 	p.streamAndSpec(w)
 	if !isDefault && p.operator.kind != tokWord {
 		p.query.Operator = IStream
@@ -62,7 +64,9 @@ func (p *parser) inlineWindow(pos diag.Pos, isDefault bool) bgp.Node {
 
 func (p *parser) streamAndSpec(w *Window) {
 	stream := p.nameToken("stream", "give an IRI or a word; to range over streams, declare a window on each and write WINDOW ?w")
+	p.note("stream", stream.offset)
 	w.Stream, w.StreamPos = p.resolveName(stream), stream.pos
+	defer p.note("extent", p.tok.offset)
 	p.windowSpec(w)
 }
 
