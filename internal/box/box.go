@@ -9,6 +9,7 @@ package box
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/row"
@@ -21,6 +22,20 @@ type Sink interface {
 	Push(r row.Row) error
 	// Advance raises the frontier. [timestamp.Max] ends the stream.
 	Advance(frontier timestamp.Instant) error
+}
+
+// Queued returns the rows that wait at a box's input, to be sorted or for their turn among other inputs.
+func Queued(input Sink) int {
+	switch input := input.(type) {
+	case *timekeeper:
+		return Queued(input.sorted)
+	case *sorter:
+		return input.waiting.Len() + Queued(input.next)
+	case *inlet:
+		return input.queue.Len()
+	default:
+		return 0
+	}
 }
 
 // An Arrow is a [Sink] that passes everything on to its readers. The zero Arrow has none.
@@ -36,6 +51,11 @@ type Arrow struct {
 
 // Connect adds a reader.
 func (a *Arrow) Connect(reader Sink) { a.readers = append(a.readers, reader) }
+
+// Disconnect removes one, between inputs.
+func (a *Arrow) Disconnect(reader Sink) {
+	a.readers = slices.DeleteFunc(a.readers, func(other Sink) bool { return other == reader })
+}
 
 // Push implements [Sink].
 func (a *Arrow) Push(r row.Row) error {

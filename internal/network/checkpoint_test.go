@@ -119,7 +119,7 @@ func (d *driver) observe() {
 	for _, w := range d.Waits() {
 		d.logf("%v waits for %s until %s", w.Pos, w.Input.Stream, w.Until)
 	}
-	d.EachWindowed(func(w network.Windowed) { d.logf("window %s: %v", w.Name, w.Span) })
+	d.EachWindowed(func(_ diag.Pos, w network.Windowed) { d.logf("window %s: %v", w.Name, w.Span) })
 	d.logf("windows %v, unmatched %v, boxes %v", d.Windows(), d.Unmatched(), d.Boxes())
 }
 

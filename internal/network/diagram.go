@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rdfstream/rsp/internal/box"
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/sparql"
 )
@@ -40,6 +41,8 @@ type BoxCounts struct {
 	In, Out, Held, MostHeld, Discarded int64
 	// Unmatched counts the rows for which LOOKUP found nothing. If it is OPTIONAL, they are kept.
 	Unmatched int64
+	// Queued has the part of Held that waits at each input.
+	Queued []int
 }
 
 func (c BoxCounts) String() string {
@@ -69,6 +72,10 @@ func (st *stage) counts() *BoxCounts {
 	c := &BoxCounts{Keyword: node.Name, Pos: node.Written.Pos, Held: node.Held, MostHeld: node.MostHeld, Discarded: node.Discarded}
 	for _, flow := range node.In {
 		c.In += flow.Rows
+	}
+	c.Queued = make([]int, len(node.In))
+	for i, sink := range node.Sinks {
+		c.Queued[i] = box.Queued(sink)
 	}
 	for _, flow := range node.Out {
 		c.Out += flow.Rows

@@ -3,6 +3,7 @@ package network
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/order"
@@ -160,6 +161,8 @@ type WindowState struct {
 	// Name is an IRI, or empty if the text gives none. Spec says in words when it is evaluated and what it holds.
 	Name, Stream, Spec string
 	Pos                diag.Pos
+	// Range and Lag say how long before an evaluation it begins and ends, and Step how often those are. Each is 0 if it does not apply.
+	Range, Lag, Step time.Duration
 	// Elements counts those of its latest evaluation, and Waiting those that have been released to it since.
 	Elements, Waiting int
 	// Oldest and Newest are the times of the first and last of Elements, if there are any.
@@ -177,6 +180,7 @@ func (n *Network) Windows() []WindowState {
 			w := s.cohort.windows[i]
 			states = append(states, WindowState{
 				Name: writtenName(declared), Stream: declared.Stream, Spec: w.Spec().String(), Pos: declared.Pos,
+				Range: w.Spec().Range, Lag: w.Spec().Lag, Step: w.Spec().Step,
 				Elements: w.Shown().Count, Waiting: w.Waiting(), Oldest: w.Shown().Oldest, Newest: w.Shown().Newest,
 			})
 		}
@@ -191,28 +195,28 @@ func writtenName(w *sparql.Window) string {
 	return w.Name
 }
 
-// A Windowed says where in an input to find what a window held at its latest evaluation.
+// A Windowed says where in a stream to find what a window held at its latest evaluation.
 type Windowed struct {
 	// Name is an IRI, or empty if the text gives none. Several queries may use one name for different windows.
-	Name  string
+	Name, Stream string
+	// Input is nil if the program makes the stream.
 	Input *Input
 	Track int
 	slide.Span
 }
 
-// EachWindowed calls each for the windows that queries declare on inputs, the empty ones too.
-func (n *Network) EachWindowed(each func(Windowed)) {
-	seen := map[Windowed]bool{}
+// EachWindowed calls each for the windows that queries declare, the empty ones too.
+func (n *Network) EachWindowed(each func(diag.Pos, Windowed)) {
 	for _, s := range n.Statements[:len(n.program.Statements)] {
+		if n.leavesToParts(s.Query.Query) {
+			continue
+		}
 		for i, declared := range s.Windows {
-			from := s.cohort.sources[i][0]
-			if from.input == nil || from.input.Stream != declared.Stream || n.gatherer != nil {
-				continue
+			w := Windowed{Name: writtenName(declared), Stream: declared.Stream, Span: s.cohort.windows[i].Shown()}
+			if from := s.cohort.sources[i][0]; from.input != nil && from.input.Stream == declared.Stream {
+				w.Input, w.Track = from.input, from.track
 			}
-			if w := (Windowed{writtenName(declared), from.input, from.track, s.cohort.windows[i].Shown()}); !seen[w] {
-				seen[w] = true
-				each(w)
-			}
+			each(declared.Pos, w)
 		}
 	}
 }

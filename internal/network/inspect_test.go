@@ -31,8 +31,8 @@ func TestQuerySaysWhatItHoldsAndWaitsFor(t *testing.T) {
 	d.play(t, advanced("t", 12))
 	assert.Equal(t, []network.Wait{{Pos: at, Input: s, Until: second(10)}}, d.Waits())
 	assert.Equal(t, []network.WindowState{
-		{Name: namespace + "v", Stream: s.Stream, Spec: "[t − 10s, t), every 5s", Pos: diag.Pos{Line: 2, Column: 10}, Elements: 2, Waiting: 1, Oldest: second(1), Newest: second(3)},
-		{Stream: other.Stream, Spec: "[t − 5s, t), every 5s", Pos: diag.Pos{Line: 2, Column: 57}},
+		{Name: namespace + "v", Stream: s.Stream, Spec: "[t − 10s, t), every 5s", Pos: diag.Pos{Line: 2, Column: 10}, Range: 10e9, Step: 5e9, Elements: 2, Waiting: 1, Oldest: second(1), Newest: second(3)},
+		{Stream: other.Stream, Spec: "[t − 5s, t), every 5s", Pos: diag.Pos{Line: 2, Column: 57}, Range: 5e9, Step: 5e9},
 	}, d.Windows())
 	assert.Equal(t, second(1), s.Oldest())
 	assert.Equal(t, []network.Pattern{{Pos: diag.Pos{Line: 3, Column: 58}, Text: "?a :typo ?y", Where: "stream :s"}}, d.Unmatched())
@@ -56,7 +56,11 @@ func TestPipelineWaitsForItsSlowestInput(t *testing.T) {
 // oneShot answers a query over what the windows of a running program last held, which it finds among the events as the server does in its log.
 func oneShot(running *network.Network, events []event, query string) (lines []string, err error) {
 	var names []string
-	running.EachWindowed(func(w network.Windowed) { names = append(names, w.Name) })
+	running.EachWindowed(func(_ diag.Pos, w network.Windowed) {
+		if w.Input != nil {
+			names = append(names, w.Name)
+		}
+	})
 	program, err := sparql.ParseOver("q.rq", prologue+query, "", names)
 	if err != nil {
 		return nil, err
@@ -65,7 +69,10 @@ func oneShot(running *network.Network, events []event, query string) (lines []st
 	if err != nil {
 		return nil, err
 	}
-	running.EachWindowed(func(w network.Windowed) {
+	running.EachWindowed(func(_ diag.Pos, w network.Windowed) {
+		if w.Input == nil {
+			return
+		}
 		log := slices.DeleteFunc(slices.Clone(events), func(e event) bool { return namespace+e.stream != w.Input.Stream || second(e.time) < w.Oldest })
 		for i := 0; i < w.Count && n.WantsWindow(w.Name); i++ {
 			e := log[w.Skip+i].element()

@@ -32,6 +32,8 @@ type Node struct {
 	*box.Box
 	Written *sparql.Written
 	In      []*Flow
+	// Sinks has the head of each input at which rows can wait.
+	Sinks []box.Sink
 	// Out has a flow for each output. It is empty for CONSTRUCT, which has Elements instead.
 	Out      []*Flow
 	Elements *Constructor
@@ -125,7 +127,7 @@ func (n *Node) connect(out *Flow, sinks ...box.Sink) {
 	for i, sink := range sinks {
 		n.In[i].Connect(sink)
 	}
-	n.Out = []*Flow{out.like(&n.Box.Out)}
+	n.Sinks, n.Out = sinks, []*Flow{out.like(&n.Box.Out)}
 }
 
 // fail notes a mistake in the program. Compiling goes on, and only the first is reported.

@@ -55,8 +55,8 @@ func (s *scope) construct(b *sparql.Template) {
 		c.watches = append(c.watches, s.watch(t.Pos, "this triple has been left out for every row, since a variable was unbound, or its subject or predicate was a literal",
 			`make an IRI of a value with MAP * (IRI(CONCAT("http://example.org/", ENCODE_FOR_URI(STR(?id)))) AS ?thing)`))
 	}
-	s.Elements = c
-	s.in.Connect(box.Sorted(s.Box, c))
+	s.Elements, s.Sinks = c, []box.Sink{box.Sorted(s.Box, c)}
+	s.in.Connect(s.Sinks[0])
 }
 
 // Push implements [box.Sink].

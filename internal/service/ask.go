@@ -15,6 +15,8 @@ type inquiry struct {
 	Goal stored.Progress
 	// Commit has it write a frontier that nobody had wanted. Inspect and Windows ask for those parts of the reply.
 	Commit, Inspect, Windows bool
+	// Watch, if set, asks for what has passed there.
+	Watch *watch
 }
 
 type reply struct {
@@ -23,6 +25,7 @@ type reply struct {
 	Final, Called bool
 	Inspection    Inspection
 	Windows       []windowPlace
+	Sample        sample
 }
 
 // patience is how long a task takes over an inquiry, so that the asker notices if it moves.
@@ -53,7 +56,7 @@ func (t *task) answer(ctx context.Context, asked inquiry) (r reply) {
 	if r.Final = true; asked.Commit && t.service.sync(ctx, nil) != nil {
 		return reply{Standing: r.Standing}
 	}
-	if asked.Commit || asked.Inspect || asked.Windows {
+	if asked.Commit || asked.Inspect || asked.Windows || asked.Watch != nil {
 		r.Called = t.call(ctx, func(run *run) { run.answer(asked, &r) })
 		r.Standing = t.standing()
 		r.Final = r.Called || r.Standing.State == Paused
@@ -80,6 +83,9 @@ func (r *run) answer(asked inquiry, into *reply) {
 	}
 	if asked.Windows {
 		into.Windows = r.windows()
+	}
+	if asked.Watch != nil {
+		into.Sample = r.sample(*asked.Watch)
 	}
 }
 

@@ -89,24 +89,28 @@ func (r *run) emit(o *output, result *network.Result) error {
 	if result.Time <= o.covered && (o.once || r.rebuilding) || r.repeats() {
 		return nil
 	}
-	kept := stored.Result{Stream: o.Name, Time: result.Time, Unit: result.Unit}
-	if !o.Read() {
+	kept, size := keep(result)
+	if kept.Stream = o.Name; !o.Read() {
 		r.count++
 		kept.ID = r.count
 	}
-	size := 64
-	if e := result.Element; e != nil {
-		kept.Element = &syntax.Element{Name: e.Name, About: slices.Clone(e.About), Graph: slices.Clone(e.Graph)}
-		size += intake.Size(e.Graph...)
-	} else {
-		t := result.Table
-		kept.Table = &results.Table{Vars: slices.Clone(t.Vars), Rows: t.Rows, Cells: slices.Clone(t.Cells), Ask: t.Ask, Boolean: t.Boolean}
-		for _, cell := range t.Cells {
-			size += len(cell)
-		}
-	}
 	r.latest, o.mark.Latest = max(r.latest, result.Time), max(o.mark.Latest, result.Time)
 	return r.add(kept, size)
+}
+
+// keep returns a copy of a result that stays valid, and about how many bytes it has.
+func keep(result *network.Result) (kept stored.Result, size int) {
+	kept, size = stored.Result{Time: result.Time, Unit: result.Unit}, 64
+	if e := result.Element; e != nil {
+		kept.Element = &syntax.Element{Name: e.Name, About: slices.Clone(e.About), Graph: slices.Clone(e.Graph)}
+		return kept, size + intake.Size(e.Graph...)
+	}
+	t := result.Table
+	kept.Table = &results.Table{Vars: slices.Clone(t.Vars), Rows: t.Rows, Cells: slices.Clone(t.Cells), Ask: t.Ask, Boolean: t.Boolean}
+	for _, cell := range t.Cells {
+		size += len(cell)
+	}
+	return kept, size
 }
 
 // repeats counts a result, and reports whether it is in the log already.

@@ -95,36 +95,51 @@ func inOrder[T any](ctx context.Context, e *Export, yield func(T) error, items f
 	return err
 }
 
-// Rejects passes on what a stream has left out and still keeps, with when it came.
-func (s *Service) Rejects(ctx context.Context, name string, yield func(timestamp.Instant, stored.Reject) error) error {
-	if err := s.SurveyStream(ctx, name); err != nil {
+// Rejects passes on what a stream has left out and still keeps, with when it came. Unless limit is 0, it gives only so many of the newest.
+func (s *Service) Rejects(ctx context.Context, name string, limit int, yield func(timestamp.Instant, stored.Reject) error) (err error) {
+	from, err := s.freshSource(ctx, name)
+	log, isPosted := from.(posted)
+	if !isPosted {
 		return err
 	}
-	s.mu.Lock()
-	from := s.source(name)
-	s.mu.Unlock()
-	log, isPosted := from.(posted)
-	if from == nil {
-		return noStream(name)
-	} else if !isPosted {
-		return nil
+	after, latest, older := log.Floor(), log.Latest(), int64(0)
+	if limit > 0 {
+		older = latest.Head.Rejected - int64(limit)
+		if after, err = log.Search(ctx, func(l journal.Label[stored.Stream]) bool { return l.Head.Rejected <= older }); err != nil {
+			return err
+		}
 	}
-	for after, through := log.Floor(), log.Last(); after < through; {
+	for after < latest.Seq {
 		e, err := log.NextMarked(ctx, after)
 		if errors.Is(err, journal.ErrTrimmed) {
 			after = log.Floor()
 			continue
-		} else if e == nil {
+		} else if e == nil || e.Seq > latest.Seq {
 			return err
 		}
-		for _, b := range e.Body {
-			for _, reject := range b.Rejects {
-				if err := yield(b.Arrival, reject); err != nil {
-					return err
-				}
-			}
+		if err := eachReject(e, older, yield); err != nil {
+			return err
 		}
 		after = e.Seq
+	}
+	return nil
+}
+
+// eachReject passes on those of an entry that come after so many of the stream's.
+func eachReject(e *journal.Entry[stored.Stream, []stored.Batch], older int64, yield func(timestamp.Instant, stored.Reject) error) error {
+	number := e.Head.Rejected
+	for _, b := range e.Body {
+		number -= int64(len(b.Rejects))
+	}
+	for _, b := range e.Body {
+		for _, reject := range b.Rejects {
+			if number++; number <= older {
+				continue
+			}
+			if err := yield(b.Arrival, reject); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

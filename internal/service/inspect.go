@@ -16,6 +16,7 @@ type Inspection struct {
 	Waits            []Wait
 	Windows          []network.WindowState
 	Boxes            []network.BoxCounts
+	Outlets          []network.Outlet
 	Unmatched        []network.Pattern
 	ExpressionErrors []network.ExpressionError
 }
@@ -41,7 +42,7 @@ type Wait struct {
 
 func (r *run) inspect() Inspection {
 	n := r.net
-	found := Inspection{Warnings: n.Warnings(), Windows: n.Windows(), Boxes: n.Boxes(), Unmatched: n.Unmatched(), ExpressionErrors: n.ExpressionErrors()}
+	found := Inspection{Warnings: n.Warnings(), Windows: n.Windows(), Boxes: n.Boxes(), Outlets: n.Outlets(), Unmatched: n.Unmatched(), ExpressionErrors: n.ExpressionErrors()}
 	if missing, ok := errors.AsType[*diag.Error](n.CheckGraphs()); ok {
 		missing.Remedy = "PUT it at /graphs?graph=IRI"
 		found.Warnings = append(found.Warnings, missing)
@@ -88,6 +89,7 @@ func combine(tasks []Inspection) (all Inspection) {
 		})
 		merge(&all.Windows, t.Windows, func(w network.WindowState) diag.Pos { return w.Pos }, addWindow)
 		merge(&all.Boxes, t.Boxes, func(b network.BoxCounts) diag.Pos { return b.Pos }, addBox)
+		merge(&all.Outlets, t.Outlets, func(o network.Outlet) network.Port { return o.Port }, func(o *network.Outlet, part network.Outlet) { o.Rows += part.Rows })
 		merge(&all.ExpressionErrors, t.ExpressionErrors, func(e network.ExpressionError) network.ExpressionError { e.Count = 0; return e },
 			func(e *network.ExpressionError, other network.ExpressionError) { e.Count += other.Count })
 	}
@@ -125,4 +127,7 @@ func addWindow(w *network.WindowState, part network.WindowState) {
 func addBox(b *network.BoxCounts, part network.BoxCounts) {
 	b.In, b.Out, b.Held, b.MostHeld = b.In+part.In, b.Out+part.Out, b.Held+part.Held, b.MostHeld+part.MostHeld
 	b.Discarded, b.Unmatched = b.Discarded+part.Discarded, b.Unmatched+part.Unmatched
+	for i, queued := range part.Queued {
+		b.Queued[i] += queued
+	}
 }

@@ -24,7 +24,7 @@ func (s *Service) Answer(ctx context.Context, question Question, yield func(*net
 	var windows []window
 	data, err := s.Static(ctx)
 	if err == nil && question.At != "" {
-		windows, err = s.windows(ctx, question.At)
+		windows, err = s.inputWindows(ctx, question.At)
 	}
 	if err != nil {
 		return err
@@ -38,13 +38,27 @@ func (s *Service) Answer(ctx context.Context, question Question, yield func(*net
 		return err
 	}
 	for _, w := range windows {
-		if w.Count > 0 && n.WantsWindow(w.Name) {
-			if err := w.fill(ctx, n); err != nil {
-				return err
-			}
+		if !n.WantsWindow(w.Name) {
+			continue
+		}
+		elements, err := w.elements(ctx)
+		if err != nil {
+			return err
+		}
+		for _, e := range elements {
+			n.FillWindow(w.Name, &e.Element)
 		}
 	}
 	return n.Answer(now())
+}
+
+func (s *Service) inputWindows(ctx context.Context, name string) ([]window, error) {
+	q, err := s.freshQuery(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	s.settle(ctx, q)
+	return s.windows(ctx, q, func(w windowPlace) bool { return !w.Own && !w.Repeated })
 }
 
 func (s *Service) compileQuestion(ctx context.Context, question Question, windows []window) (*network.Network, *sparql.Program, error) {

@@ -44,6 +44,14 @@ func compile(name, text string, options network.Options) (*network.Network, erro
 	return n, n.CheckTimes()
 }
 
+// Compile returns a program's network, which is never to run, or why it cannot be registered.
+func Compile(name, text string) (*network.Network, error) {
+	if err := checkEffort(name, text, nil); err != nil {
+		return nil, err
+	}
+	return compile(name, text, network.Options{})
+}
+
 func outlineOf(name, text string) (*outline, error) {
 	n, err := compile(name, text, network.Options{})
 	if err != nil {

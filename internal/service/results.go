@@ -1,20 +1,14 @@
 package service
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
-	"strconv"
 	"sync"
 	"time"
 
-	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/journal"
 	"github.com/rdfstream/rsp/internal/stored"
-	"github.com/rdfstream/rsp/internal/syntax/jsonld"
-	"github.com/rdfstream/rsp/internal/syntax/records"
-	"github.com/rdfstream/rsp/internal/syntax/results"
 	"github.com/rdfstream/rsp/internal/wire"
 )
 
@@ -43,26 +37,11 @@ type Result struct {
 
 func (c *committed) render() []Result {
 	c.once.Do(func() {
-		var text bytes.Buffer
-		tables, elements := results.NewJSON(&text), jsonld.NewWriter(&text)
+		to := newRenderer()
 		for i := range c.results {
-			r := &c.results[i]
-			if r.ID == 0 {
-				continue
+			if r := &c.results[i]; r.ID > 0 {
+				c.lines = append(c.lines, Result{r, to.line(r)})
 			}
-			line := strconv.AppendUint([]byte(`{"id":`), r.ID, 10)
-			if r.Stream != "" {
-				line = append(append(line, `,"stream":`...), records.Quote(r.Stream)...)
-			}
-			line = append(line, `,"time":"`+framing.Format(r.Time, r.Unit)+`",`...)
-			if text.Reset(); r.Table != nil {
-				_ = tables.WriteTable(r.Table) // only its writer could fail
-			} else if err := elements.WriteElement(r.Element); err != nil {
-				text.WriteString(`{"error":` + records.Quote(err.Error()) + "}\n")
-			} else { // so that a reader of JSON-LD knows to pass over these members
-				line = append(line, `"@context":{"id":null,"stream":null,"time":null},`...)
-			}
-			c.lines = append(c.lines, Result{r, append(line, text.Bytes()[1:]...)})
 		}
 	})
 	return c.lines

@@ -30,6 +30,7 @@ type run struct {
 	progress stored.Progress
 	// change is the next entry of the static data, if it has been read and is not due yet.
 	change *staticEntry
+	taps   map[network.Port]*tap
 
 	committer
 	checkpointer
@@ -46,10 +47,19 @@ func (r *run) begin() error {
 	if err != nil {
 		return err
 	}
-	r.progress = checkpoint.Head.Progress.Clone()
 	if last := r.pen.Before; last.Head.Generation == r.def.Generation {
 		r.replay = &last.Head
 	}
+	if err := r.open(checkpoint.Head); err != nil {
+		return err
+	}
+	r.connectOutputs()
+	return r.restore(checkpoint)
+}
+
+// open makes the network, and its inputs as they were at a checkpoint.
+func (r *run) open(at stored.Checkpoint) (err error) {
+	r.progress = at.Progress.Clone()
 	r.bind()
 	r.update(func(stand *standing) { stand.Progress = r.progress.Clone() })
 	options := network.Options{Guard: r.guard, Stepped: func(name string) bool { return r.progress.Inputs[name].Stepped }}
@@ -59,11 +69,7 @@ func (r *run) begin() error {
 	if r.net, err = compile(r.def.Name, r.def.Text, options); err != nil {
 		return err
 	}
-	if err := r.openInputs(checkpoint.Head.Inputs); err != nil {
-		return err
-	}
-	r.connectOutputs()
-	return r.restore(checkpoint)
+	return r.openInputs(at.Inputs)
 }
 
 // bind gives places to the inputs whose streams have appeared since the checkpoint.
@@ -155,6 +161,7 @@ func (r *run) rest(held error) error {
 		return err
 	}
 	r.publish(held)
+	r.dropTaps()
 	return r.checkpointIfDue()
 }
 

@@ -49,10 +49,11 @@ type nature struct {
 
 // A delivery is an entry of a source.
 type delivery struct {
-	seq      uint64
-	settings string
-	kind     stored.Kind
-	batches  []stored.Batch
+	// before is the place of the entry before it.
+	seq, before uint64
+	settings    string
+	kind        stored.Kind
+	batches     []stored.Batch
 	// disordered is set if the elements of this and earlier entries must be sorted, up to the frontier, to be a stream.
 	disordered bool
 	frontier   timestamp.Instant
@@ -67,6 +68,19 @@ func (s *Service) source(name string) streamSource {
 		return made{q.results, name, q.outline.outputs[name]}
 	}
 	return nil
+}
+
+// freshSource returns the stream of a name, with all that other workers have added to it.
+func (s *Service) freshSource(ctx context.Context, name string) (streamSource, error) {
+	if err := s.SurveyStream(ctx, name); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if from := s.source(name); from != nil {
+		return from, nil
+	}
+	return nil, noStream(name)
 }
 
 type posted struct{ *streamLog }
@@ -86,7 +100,7 @@ func deliveryOf(e *journal.Entry[stored.Stream, []stored.Batch], err error) (*de
 		return nil, err
 	}
 	_, frontier := intake.Reach(&e.Head)
-	return &delivery{e.Seq, e.Head.Settings, e.Head.Kind, e.Body, len(e.Head.Lanes) == 1 && frontier > e.Head.Promised, frontier}, nil
+	return &delivery{e.Seq, e.After, e.Head.Settings, e.Head.Kind, e.Body, len(e.Head.Lanes) == 1 && frontier > e.Head.Promised, frontier}, nil
 }
 
 func (p posted) cut(_ context.Context, change journal.Label[stored.Static]) (uint64, error) {
@@ -156,7 +170,7 @@ func (m made) next(ctx context.Context, after uint64) (*delivery, error) {
 		}
 		return scope + label
 	}
-	d := &delivery{seq: e.Seq, settings: madeSettings, disordered: true, frontier: b.Heartbeat}
+	d := &delivery{seq: e.Seq, before: e.After, settings: madeSettings, disordered: true, frontier: b.Heartbeat}
 	for _, r := range e.Body.results {
 		switch {
 		case r.Stream != m.name:
