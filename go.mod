@@ -2,8 +2,12 @@ module github.com/rdfstream/rsp
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	github.com/cespare/xxhash/v2 v2.3.0
+	github.com/chromedp/cdproto v0.160.1
+	github.com/chromedp/chromedp v0.24.0
 	github.com/cockroachdb/apd/v3 v3.2.3
 	github.com/coder/websocket v1.8.15
 	github.com/eclipse/paho.golang v0.24.0

@@ -3,13 +3,18 @@ package server
 import (
 	"net/http"
 
+	"github.com/rdfstream/rsp/internal/console"
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/service"
 )
 
 type object = map[string]any
 
-func (s *Server) index(w http.ResponseWriter, _ *http.Request) error {
-	return send(w, http.StatusOK, object{"name": "rsp", "version": s.Version, "routes": "/openapi.json"})
+func (*Server) console(w http.ResponseWriter, r *http.Request) error {
+	if !console.Serve(w, r, r.PathValue("file")) {
+		return fail(http.StatusNotFound, "the console has no file "+diag.Quote(r.PathValue("file")), "open /")
+	}
+	return nil
 }
 
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {

@@ -20,7 +20,7 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) error {
 	if isForeign(r) {
 		return fail(http.StatusForbidden, "the request comes from a web page of another origin", "send it from a program, or through a proxy that serves both")
 	}
-	if s.Token == "" || r.URL.Path == "/healthz" {
+	if s.Token == "" || slices.Contains([]string{"/healthz", "/{$}", consoleFiles}, r.Pattern) { // none of which has any data
 		return nil
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")

@@ -21,6 +21,9 @@ func (s *Server) openAPI(w http.ResponseWriter, _ *http.Request) error {
 		if strings.Contains(r.path, "{name}") {
 			parameters = append(parameters, object{"name": "name", "in": "path", "required": true, "schema": text, "description": "a plain word, or a percent-encoded IRI"})
 		}
+		if r.path == consoleFiles { // which are no part of the interface
+			continue
+		}
 		for _, name := range slices.Sorted(maps.Keys(r.parameters)) {
 			parameters = append(parameters, object{"name": name, "in": "query", "schema": text, "description": r.parameters[name]})
 		}

@@ -151,7 +151,11 @@ var jsonOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInval
 
 // send answers with JSON.
 func send(w http.ResponseWriter, status int, body any) error {
-	text, err := json.Marshal(body, jsonOptions, jsontext.WithIndent("  "))
+	return sendWith(w, status, body, jsontext.WithIndent("  "))
+}
+
+func sendWith(w http.ResponseWriter, status int, body any, layout json.Options) error {
+	text, err := json.Marshal(body, jsonOptions, layout)
 	if err != nil {
 		return err
 	}

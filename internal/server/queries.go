@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/network"
@@ -125,6 +126,7 @@ func (s *Server) sendQuery(w http.ResponseWriter, r *http.Request, status int) e
 		Inputs           []object `json:"inputs"`
 		Windows          []object `json:"windows"`
 		Boxes            []object `json:"boxes"`
+		Arrows           []object `json:"arrows"`
 		Unmatched        []object `json:"never_matched"`
 		ExpressionErrors []object `json:"expression_errors"`
 		Warnings         []reason `json:"warnings"`
@@ -141,8 +143,9 @@ func (s *Server) sendQuery(w http.ResponseWriter, r *http.Request, status int) e
 		}),
 		convert(q.Windows, describeWindow),
 		convert(q.Boxes, func(b network.BoxCounts) object {
-			return at(b.Pos, object{"box": b.Keyword, "in": b.In, "out": b.Out, "held": b.Held, "most_held": b.MostHeld, "discarded": b.Discarded, "unmatched": b.Unmatched})
+			return at(b.Pos, object{"box": b.Keyword, "in": b.In, "out": b.Out, "held": b.Held, "most_held": b.MostHeld, "discarded": b.Discarded, "unmatched": b.Unmatched, "queued": b.Queued})
 		}),
+		convert(q.Outlets, func(o network.Outlet) object { return at(o.Pos, object{"output": o.Output, "rows": o.Rows}) }),
 		convert(q.Unmatched, func(p network.Pattern) object { return at(p.Pos, object{"pattern": p.Text, "in": p.Where}) }),
 		convert(q.ExpressionErrors, func(e network.ExpressionError) object {
 			return at(e.Pos, object{"expression": e.Text, "count": e.Count})
@@ -155,6 +158,11 @@ func describeWindow(w network.WindowState) object {
 	described := at(w.Pos, object{"name": w.Name, "stream": w.Stream, "window": w.Spec, "elements": w.Elements, "waiting": w.Waiting})
 	if w.Elements > 0 {
 		described["oldest"], described["newest"] = timeOf(w.Oldest), timeOf(w.Newest)
+	}
+	for name, length := range map[string]time.Duration{"range_seconds": w.Range, "lag_seconds": w.Lag, "step_seconds": w.Step} {
+		if length > 0 {
+			described[name] = length.Seconds()
+		}
 	}
 	return described
 }

@@ -57,6 +57,11 @@ func (s *Server) results(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	return s.subscribe(r, func(ctx context.Context) error { return s.sendResults(ctx, w, r, span) })
+}
+
+// subscribe does work that lasts until the client or the server goes.
+func (s *Server) subscribe(r *http.Request, work func(context.Context) error) error {
 	if !s.subscribers.take(1) {
 		return fail(http.StatusTooManyRequests, fmt.Sprintf("the server has %d subscribers, which is the limit", maxSubscribers), "try again later, or send the results to a broker")
 	}
@@ -64,6 +69,10 @@ func (s *Server) results(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(s.stopping, cancel)()
+	return work(ctx)
+}
+
+func (s *Server) sendResults(ctx context.Context, w http.ResponseWriter, r *http.Request, span service.Span) error {
 	sub, err := s.service.Subscribe(ctx, r.PathValue("name"), span)
 	if err != nil {
 		return err

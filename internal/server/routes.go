@@ -22,8 +22,12 @@ type route struct {
 	lenient      bool
 }
 
+const consoleFiles = "/console/{file...}"
+
 func routes() []route {
-	plain := []string{jsonType}
+	plain, lines := []string{jsonType}, []string{linesType}
+	newest := map[string]string{"limit": "how many of the newest to give"}
+	look := with(newest, "at", "LINE:COLUMN in the query's text")
 	graph := map[string]string{"graph": "the IRI of a named graph", "default": "the default graph; with neither, all the static data"}
 	question := map[string]string{
 		"query": "the SPARQL text", "at": "a query whose current windows it may see", "format": "a syntax, in place of Accept",
@@ -31,7 +35,8 @@ func routes() []route {
 	}
 	answers := slices.Concat(typesOf(tableOffers), typesOf(graphOffers))
 	return []route{
-		{method: "GET", path: "/", summary: "Say what this is", serve: (*Server).index, gives: plain},
+		{method: "GET", path: "/", summary: "Give the console", serve: (*Server).console, gives: []string{"text/html"}, lenient: true},
+		{method: "GET", path: consoleFiles, summary: "Give a file of the console", serve: (*Server).console, gives: []string{"*/*"}, lenient: true},
 		{method: "GET", path: "/healthz", summary: "Say whether posts can be stored", serve: (*Server).health, gives: plain},
 		{method: "GET", path: "/metrics", summary: "Give Prometheus metrics", serve: (*Server).serveMetrics, gives: []string{"text/plain"}, lenient: true},
 		{method: "GET", path: "/openapi.json", summary: "Describe the routes", serve: (*Server).openAPI, gives: plain},
@@ -50,7 +55,11 @@ func routes() []route {
 		},
 		{method: "DELETE", path: "/streams/{name}", summary: "Remove a stream", serve: (*Server).deleteStream},
 		{method: "GET", path: "/streams/{name}/status", summary: "Describe a stream", serve: (*Server).showStream, gives: plain},
-		{method: "GET", path: "/streams/{name}/rejects", summary: "Give what was left out, and why", serve: (*Server).rejects, gives: []string{linesType}},
+		{method: "GET", path: "/streams/{name}/rejects", summary: "Give what was left out, and why", serve: (*Server).rejects, parameters: newest, gives: lines},
+		{
+			method: "GET", path: "/streams/{name}/latest", summary: "Give the elements or records that came last", serve: (*Server).latest, gives: lines,
+			parameters: with(newest, "content", "false for their times alone"),
+		},
 		{method: "GET", path: "/streams/{name}/digests", summary: "Sum up elements in buckets, for rsp diff", serve: (*Server).digests, parameters: digestParameters, gives: plain},
 		{
 			method: "POST", path: "/streams/{name}/heartbeat", summary: "Promise that nothing before a time will come", serve: (*Server).heartbeat, gives: plain,
@@ -69,6 +78,12 @@ func routes() []route {
 			header: "Last-Event-ID", serve: (*Server).results, gives: typesOf(resultOffers),
 			parameters: map[string]string{"after": "the ID to go on from, as is Last-Event-ID, or now", "follow": "false to end at the newest", "format": "jsonl or sse, in place of Accept"},
 		},
+		{
+			method: "GET", path: "/queries/{name}/rows", summary: "Give a sample of what passes along an arrow", serve: (*Server).rows, gives: lines,
+			parameters: with(with(look, "output", "which of the box's outputs, from 0"), "follow", "false for the last that have passed, by running the query again"),
+		},
+		{method: "GET", path: "/queries/{name}/window", summary: "Give the elements in a window", serve: (*Server).window, parameters: look, gives: lines},
+		{method: "POST", path: "/parse", summary: "Give a program's tokens, mistakes and network", serve: (*Server).parse, takes: []string{sparqlType}, gives: plain},
 
 		{method: "GET", path: "/graphs", summary: "Give static data", serve: (*Server).getGraph, parameters: with(graph, "format", question["format"]), gives: typesOf(graphOffers)},
 		{method: "PUT", path: "/graphs", summary: "Replace static data", serve: (*Server).editGraph, parameters: graph, takes: typesOf(graphOffers)},

@@ -32,21 +32,23 @@ func TestOtherSitesAreRefused(t *testing.T) {
 	r.Do("GET /", "", "Sec-Fetch-Site: cross-site", "Sec-Fetch-Dest: document")
 }
 
-func TestEveryRouteButHealthNeedsTheToken(t *testing.T) {
+func TestEveryRouteWithDataNeedsTheToken(t *testing.T) {
 	r := start(t, func(r *rig) { r.server.Token = "sesame" })
 	r.refused(401, "token", "GET /streams", "", "Authorization: Bearer sesam")
+	r.refused(401, "token", "GET /console/../streams", "")
+	r.refused(404, "no file", "GET /console/..%2Fconsole.go", "")
 	r.refused(401, "token", "GET /streams", "", "Authorization: Basic sesame")
 	r.refused(404, "%2F", "GET /streams/a/b/c", "", "Authorization: bearer sesame")
 	r.refused(405, "DELETE, GET, PUT", "POST /queries/q", "", "Authorization: Bearer sesame")
 	r.server.Token = ""
 	r.restart()
 	paths := r.Object("/openapi.json")["paths"].(map[string]any)
-	require.Len(t, paths, 16)
+	require.Len(t, paths, 20)
 	r.server.Token = "sesame"
 	r.restart()
 	for path, operations := range paths {
 		for method := range operations.(map[string]any) {
-			if request := strings.ToUpper(method) + " " + strings.ReplaceAll(path, "{name}", "x"); path == "/healthz" {
+			if request := strings.ToUpper(method) + " " + strings.ReplaceAll(path, "{name}", "x"); path == "/healthz" || path == "/" {
 				r.Do(request, "")
 			} else {
 				r.refused(401, "token", request, "")

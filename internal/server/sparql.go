@@ -47,7 +47,13 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, values url.Value
 		return fail(http.StatusBadRequest, fmt.Sprintf("the request has %d queries", len(values["query"])), "send one, as ?query= or as a body with Content-Type: "+sparqlType)
 	case len(values.Get("query")) > service.MaxText:
 		return fail(http.StatusRequestEntityTooLarge, fmt.Sprintf("the query passes the limit of %d KiB", service.MaxText>>10), "put its data in /graphs")
-	case !s.questions.take(1):
+	}
+	return s.ask(r, func(ctx context.Context) error { return s.answerIn(ctx, w, r, values) })
+}
+
+// ask does work that may be costly, within the limits on how much of that goes on and for how long.
+func (s *Server) ask(r *http.Request, work func(context.Context) error) error {
+	if !s.questions.take(1) {
 		return fail(http.StatusTooManyRequests, fmt.Sprintf("%d queries are being answered, which is the limit", maxQuestions), "send it again shortly")
 	}
 	defer s.questions.give(1)
@@ -55,6 +61,10 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, values url.Value
 		fail(http.StatusUnprocessableEntity, "the query has passed the limit of "+s.QueryTime.String()+" on its time", "make it more selective, or have the operator raise --query-time"))
 	defer cancel()
 	defer context.AfterFunc(s.stopping, cancel)()
+	return work(ctx)
+}
+
+func (s *Server) answerIn(ctx context.Context, w http.ResponseWriter, r *http.Request, values url.Values) error {
 	question := service.Question{Text: values.Get("query"), At: values.Get("at"), Default: values["default-graph-uri"], Named: values["named-graph-uri"]}
 	return s.service.Answer(ctx, question, func(result *network.Result, prefixes map[string]string) error {
 		offers := tableOffers

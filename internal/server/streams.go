@@ -147,10 +147,14 @@ func (s *Server) sendStream(w http.ResponseWriter, r *http.Request, status int) 
 }
 
 func (s *Server) rejects(w http.ResponseWriter, r *http.Request) error {
+	limit := 0
+	if err := parameter(r, "limit", &limit, wholeNumber(1, maxLimit)); err != nil {
+		return err
+	}
 	w.Header().Set("Content-Type", linesType)
 	out := bufio.NewWriter(patientWriter{w})
 	lines := jsontext.NewEncoder(out, jsonOptions)
-	err := s.service.Rejects(r.Context(), r.PathValue("name"), func(arrival timestamp.Instant, reject stored.Reject) error {
+	err := s.service.Rejects(r.Context(), r.PathValue("name"), limit, func(arrival timestamp.Instant, reject stored.Reject) error {
 		return json.MarshalEncode(lines, struct {
 			Arrival string `json:"arrival"`
 			reason
