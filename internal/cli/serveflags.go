@@ -28,6 +28,7 @@ type serveFlags struct {
 	hosts, contexts                        []string
 	age, size, budget, body, pending, time string
 	upkeep, logLevel, logFormat            string
+	demo                                   bool
 }
 
 func (f *serveFlags) register(c *cobra.Command) {
@@ -35,6 +36,7 @@ func (f *serveFlags) register(c *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:7878", "listen on `HOST:PORT`")
 	flags.StringVar(&f.dir, "dir", "rsp-data", "keep everything in `DIR`")
+	flags.BoolVar(&f.demo, "demo", false, "start with a made-up city's sensors and two programs, and keep nothing")
 	flags.StringVar(&f.nats, "nats", "", "keep everything in the JetStream at `URL,URL,…` instead, and share the work with other servers there")
 	f.natsFlags.register(flags)
 	flags.StringVar(&f.tokenFile, "token-file", "", "require the bearer token in `FILE` (default: that in "+tokenVariable+", if any)")
@@ -63,6 +65,7 @@ type serveConfig struct {
 	service     service.Options
 	server      server.Options
 	connectors  *bridge.Config
+	demo        bool
 }
 
 // parse reads a flag's value into target, unless it is empty.
@@ -83,7 +86,7 @@ func positiveDuration(value string) (time.Duration, error) {
 
 // check reads all the flags and their files, before anything is opened or made.
 func (f *serveFlags) check(command *cobra.Command) (*serveConfig, error) {
-	c := &serveConfig{connectors: &bridge.Config{}}
+	c := &serveConfig{connectors: &bridge.Config{}, demo: f.demo}
 	err := cmp.Or(
 		f.checkLog(c), f.checkAccess(c), f.checkStorage(c, command), f.checkFiles(c),
 		parse("retention-age", f.age, &c.service.Retention.Age, positiveDuration),
@@ -160,6 +163,8 @@ func (f *serveFlags) checkAccess(c *serveConfig) error {
 
 func (f *serveFlags) checkStorage(c *serveConfig, command *cobra.Command) error {
 	switch c.journal = f.options(f.dir, f.nats); {
+	case f.demo && (f.nats != "" || command.Flags().Changed("dir")):
+		return callError("--demo keeps nothing, and would mix its data with yours", "leave out --dir and --nats")
 	case f.nats != "" && command.Flags().Changed("dir"):
 		return callError("with --nats nothing is kept in --dir", "give one of them")
 	case f.nats == "" && f.natsFlags != natsFlags{}:
