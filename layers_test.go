@@ -29,7 +29,7 @@ var layers = []string{
 	"internal/reconcile",
 	"internal/box internal/slide internal/store internal/order internal/partition internal/stream internal/framing",
 	"internal/syntax",
-	"timestamp partialorder rdf internal/row internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/spill internal/turn internal/wire internal/testenv",
+	"timestamp partialorder rdf internal/row internal/xsd internal/term internal/diag internal/iri internal/isomorph internal/lexical internal/limit internal/lines internal/spill internal/turn internal/wire internal/testenv",
 }
 
 func layerOf(dir string) int {

@@ -24,6 +24,7 @@ const (
 	statusBadData     = 1
 	statusBadCall     = 2
 	statusInterrupted = 130
+	statusClosedPipe  = 141
 )
 
 // badData marks an error as the fault of the data, or of the world. Any other is the fault of the query or the call.
@@ -48,6 +49,7 @@ const grace = 5 * time.Second
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	signal.Ignore(syscall.SIGPIPE) // so that the other outputs are finished
 	defer context.AfterFunc(ctx, func() {
 		stop() // a second interrupt ends the process at once
 		time.Sleep(grace)
@@ -66,6 +68,7 @@ func Main(args []string) int {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return callError(err.Error(), "see "+c.CommandPath()+" --help")
 	})
+	registerLimits(root.PersistentFlags())
 	root.AddCommand(runCommand(), queryCommand(), explainCommand(), validateCommand(), sortCommand(), mergeCommand(), convertCommand(), replayCommand(), diffCommand(), serveCommand(), migrateCommand(), conformanceCommand())
 	root.SetArgs(args)
 	return report(root.ExecuteContext(ctx))
@@ -77,6 +80,8 @@ func report(err error) int {
 		return 0
 	case errors.Is(err, context.Canceled):
 		return statusInterrupted
+	case errors.Is(err, errClosedPipe):
+		return statusClosedPipe
 	case !errors.Is(err, errReported):
 		say(message(err))
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/fetch"
 	"github.com/rdfstream/rsp/internal/iri"
-	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 // loadContexts returns what gives one document its remote JSON-LD contexts, or nil if none can be had.
@@ -22,7 +22,7 @@ func (f *syntaxFlags) loadContexts(base string) (func(url string) ([]byte, error
 		if at < 0 {
 			return nil, flagError("context", arg, callError("no file is named", "write URL=FILE"))
 		}
-		text, err := readText(arg[at+1:], syntax.MaxTermBytes)
+		text, err := readText(arg[at+1:], int64(limit.Term.Max))
 		if err != nil {
 			return nil, err
 		}

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -72,7 +71,7 @@ func (l differenceLine) String() string {
 }
 
 func printDifferences(differences []reconcile.Difference, asJSON, triples bool) error {
-	out := bufio.NewWriter(os.Stdout)
+	out := bufio.NewWriter(stdout)
 	lines := jsontext.NewEncoder(out)
 	mixedUnits := slices.ContainsFunc(differences, func(d reconcile.Difference) bool { return d.Item().Unit != differences[0].Item().Unit })
 	for _, d := range differences {

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"os"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -56,9 +56,9 @@ func (f *explainFlags) run(ctx context.Context, args []string) error {
 		}
 	}
 	if format == "dot" {
-		_, err = os.Stdout.WriteString(p.Diagram().DOT(measured))
+		_, err = io.WriteString(stdout, p.Diagram().DOT(measured))
 	} else {
-		_, err = os.Stdout.WriteString(p.Explain())
+		_, err = io.WriteString(stdout, p.Explain())
 	}
 	screen.warnAll(p.Doubts())
 	return dataError(err)

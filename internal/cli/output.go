@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -16,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdfstream/rsp/internal/connector"
+	"github.com/rdfstream/rsp/internal/lines"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/syntax"
@@ -55,7 +55,7 @@ type outputs struct {
 }
 
 func (o *outputs) buffer(w io.Writer) io.Writer {
-	b := bufio.NewWriterSize(w, 64<<10)
+	b := lines.NewBuffer(w)
 	o.buffers = append(o.buffers, b)
 	return b
 }
@@ -83,7 +83,7 @@ func (o *outputs) create(path string, read []string) (io.Writer, error) {
 		return nil, err
 	}
 	o.files = append(o.files, file)
-	return o.buffer(file), nil
+	return o.buffer(lines.To(file)), nil
 }
 
 // createFile makes a file for output, unless it is one of those that the command already uses.
@@ -98,8 +98,8 @@ func createFile(path string, used []string) (*os.File, error) {
 	return os.Create(path)
 }
 
-// open gives each statement its output. Those that no statement reads go to stdout, unless sent elsewhere.
-func (f *outputFlags) open(ctx context.Context, p *program, stdout io.Writer) (*outputs, error) {
+// open gives each statement its output. Those that no statement reads go to the screen, unless sent elsewhere.
+func (f *outputFlags) open(ctx context.Context, p *program, screen io.Writer) (*outputs, error) {
 	format := strings.ToLower(f.format)
 	if _, err := setting.OneOf(slices.Concat(rowFormats, graphFormats)...)(format); err != nil && format != "" {
 		return nil, flagError("format", f.format, err)
@@ -125,7 +125,7 @@ func (f *outputFlags) open(ctx context.Context, p *program, stdout io.Writer) (*
 		err := d.settle()
 		var w io.Writer
 		if err == nil && path == standardInput {
-			w = o.buffer(stdout)
+			w = o.buffer(screen)
 		} else if err == nil {
 			w, err = o.create(path, p.paths)
 		}

@@ -1,13 +1,29 @@
 package cli
 
 import (
+	"errors"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/lines"
 )
+
+var errClosedPipe = errors.New("nobody reads standard output any more")
+
+var stdoutLines = lines.To(os.Stdout)
+
+// stdout is standard output.
+var stdout = writerFunc(func(p []byte) (int, error) {
+	n, err := stdoutLines.Write(p)
+	if errors.Is(err, syscall.EPIPE) {
+		err = errClosedPipe
+	}
+	return n, err
+})
 
 // A warner reports a warning.
 type warner = func(*diag.Error)
@@ -60,7 +76,7 @@ func (s *screen) Write(p []byte) (int, error) {
 	if s.shared {
 		s.clear()
 	}
-	return os.Stdout.Write(p)
+	return stdout.Write(p)
 }
 
 // warn gives each warning once.

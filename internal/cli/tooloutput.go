@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdfstream/rsp/internal/connector"
+	"github.com/rdfstream/rsp/internal/lines"
 	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/streamio"
@@ -111,12 +112,12 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 func (o *toolOutput) write(p []byte) (n int, err error) {
 	if o.writer == nil && o.path == standardInput {
-		o.writer = os.Stdout
+		o.writer = stdout
 	} else if o.writer == nil {
 		if o.file, err = os.Create(o.path); err != nil {
 			return 0, err
 		}
-		switch o.writer = o.file; o.compression {
+		switch o.writer = lines.To(o.file); o.compression {
 		case "gz":
 			o.compressor = gzip.NewWriter(o.file)
 			o.writer = o.compressor

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"os"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -61,7 +61,7 @@ func (f *validateFlags) run(c *cobra.Command, args []string) error {
 			say(message(fault))
 			outcome = errReported
 		}
-		if _, err := os.Stdout.WriteString(e.report()); err != nil {
+		if _, err := io.WriteString(stdout, e.report()); err != nil {
 			return dataError(err)
 		}
 	}

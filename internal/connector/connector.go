@@ -114,8 +114,6 @@ func open[T any](ctx context.Context, e Endpoint, r role, log *slog.Logger, trou
 }
 
 const (
-	// maxMessage bounds a payload. A larger one is left out, with an error in the log.
-	maxMessage = 16 << 20
 	batchBytes = 1 << 20
 	// patience is how long the other side has to answer.
 	patience = 10 * time.Second

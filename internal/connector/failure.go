@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 // refusal returns an error that trying again would not mend. All such are [*diag.Error]s.
@@ -63,13 +64,13 @@ func (t *target) report(level slog.Level, format string, args ...any) {
 
 // fits reports whether a message is within the limit, and says so if it is not.
 func (t *target) fits(size int, place string) bool {
-	if size > maxMessage {
+	if size > limit.Record.Max {
 		if place != "" {
 			place = " (" + place + ")"
 		}
-		t.report(slog.LevelError, "left out a message%s that passes the limit of %d MiB", place, maxMessage>>20)
+		t.report(slog.LevelError, "left out a message%s that passes %v", place, limit.Record)
 	}
-	return size <= maxMessage
+	return size <= limit.Record.Max
 }
 
 // An outage spaces the attempts to get over a failure, and reports its start and its end.

@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 type httpSource struct {
@@ -98,12 +100,12 @@ func (l *httpLink) readDocument(ctx context.Context, kind string) error {
 	defer time.AfterFunc(long, func() {
 		l.report(slog.LevelWarn, "an answer in %s is read as one document once it ends, and this one is still open; a live source must send events, or lines of JSON", kind)
 	}).Stop()
-	text, err := io.ReadAll(io.LimitReader(l.response.Body, maxMessage+1))
+	text, err := io.ReadAll(io.LimitReader(l.response.Body, int64(limit.Record.Max)+1))
 	if err != nil {
 		return err
 	}
-	if len(text) > maxMessage {
-		return refusal(fmt.Sprintf("an answer in %s is one message, and this one passes the limit of %d MiB", kind, maxMessage>>20), "pipe it in, as with curl")
+	if len(text) > limit.Record.Max {
+		return refusal(fmt.Sprintf("an answer in %s is one message, and this one passes %v", kind, limit.Record), "pipe it in, as with curl")
 	}
 	return l.put(ctx, Message{Topic: l.topic, ContentType: kind, Payload: text}, cursor{}, nil)
 }

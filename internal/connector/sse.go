@@ -9,6 +9,8 @@ import (
 	"io"
 	"strconv"
 	"time"
+
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 // readEvents follows the HTML standard's rules for an event stream. An event that the answer ends in the middle of is dropped.
@@ -34,7 +36,7 @@ func (l *httpLink) readEvents(ctx context.Context) error {
 				return err
 			}
 			data, kind, ownID = nil, "", ""
-		case string(name) == "data" && len(data) <= maxMessage+1:
+		case string(name) == "data" && len(data) <= limit.Record.Max+1:
 			data = append(append(data, value...), '\n')
 		case string(name) == "event":
 			kind = string(value)
@@ -71,7 +73,7 @@ func newLineReader(r io.Reader) *lineReader { return &lineReader{in: bufio.NewRe
 // next returns a line, which is valid until the next call. One that is far too long is cut, and still too long.
 // With an error it returns what there was of the line.
 func (r *lineReader) next() ([]byte, error) {
-	const longest = maxMessage + 64
+	longest := limit.Record.Max + 64
 	for r.line = r.line[:0]; ; {
 		if _, err := r.in.Peek(1); err != nil {
 			return r.line, err

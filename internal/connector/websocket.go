@@ -6,6 +6,8 @@ import (
 	"net/http"
 
 	"github.com/coder/websocket"
+
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 func openWebSocket(ctx context.Context, t *target, _ SourceOptions) (Source, error) {
@@ -50,8 +52,8 @@ func (l *socketLink) read(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	payload, err := io.ReadAll(io.LimitReader(message, maxMessage+1))
-	if err == nil && len(payload) > maxMessage {
+	payload, err := io.ReadAll(io.LimitReader(message, int64(limit.Record.Max)+1))
+	if err == nil && len(payload) > limit.Record.Max {
 		_, err = io.Copy(io.Discard, message)
 	}
 	return payload, err

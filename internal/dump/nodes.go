@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/spill"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
@@ -133,9 +134,9 @@ func (f *filing) each(file string, yield func(name, records []byte, hasGraph boo
 			}
 			name, records, hasGraph = append(name[:0], key...), records[:0], false
 		}
-		if records = append(records, value...); len(records) > framing.MaxElementBytes {
+		if records = append(records, value...); len(records) > limit.Element.Max {
 			return &diag.Error{
-				File: file, Cause: fmt.Sprintf("the statements of %s pass the limit of %d MiB", framing.Show(term.Key(name)), framing.MaxElementBytes>>20),
+				File: file, Cause: fmt.Sprintf("the statements of %s pass %v", framing.Show(term.Key(name)), limit.Element),
 				Remedy: "split it into several timestamped graphs, or keep static data in a file of its own",
 			}
 		}

@@ -83,6 +83,9 @@ type translator struct {
 // maxTranslation bounds the bytes of Go's syntax, in which one class may take kilobytes.
 const maxTranslation = 4 << 20
 
+// maxGroupDepth is the limit of package regexp, which finds that out only after much work.
+const maxGroupDepth = 1000
+
 func (t *translator) fail(cause, remedy string) {
 	if t.problem == nil {
 		t.problem = &mistake{cause, remedy}
@@ -104,7 +107,7 @@ func (t *translator) next() rune {
 var count = regexp.MustCompile(`^0*([0-9]+)(?:(,)0*([0-9]+)|(,))?}`)
 
 func (t *translator) translate() {
-	for t.rest != "" {
+	for depth := 0; t.rest != ""; {
 		switch r := t.next(); r {
 		case '\\':
 			if single, set := t.escape(); set != "" {
@@ -117,10 +120,16 @@ func (t *translator) translate() {
 		case '.':
 			t.dot()
 		case '(':
+			if depth++; depth > maxGroupDepth {
+				t.fail(tooLarge.cause, tooLarge.remedy)
+			}
 			t.group()
 		case '{':
 			t.count()
-		case ')', '|', '^', '$', '*', '+', '?':
+		case ')':
+			depth--
+			t.out.WriteRune(r)
+		case '|', '^', '$', '*', '+', '?':
 			t.out.WriteRune(r)
 		default:
 			t.literal(string(r))

@@ -13,9 +13,6 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
-// MaxElementBytes limits the terms of one element, so that a file in which no element ever ends is refused.
-const MaxElementBytes = 256 << 20
-
 // An Element is a timestamped graph. Its terms and slices never change, so it may be copied and kept.
 type Element struct {
 	syntax.Element

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/timestamp"
@@ -201,7 +202,7 @@ func (f *Framer) about(q *syntax.Quad, p *predicate) error {
 }
 
 func (f *Framer) add(list *[]statement, q *syntax.Quad, p *predicate) error {
-	if f.unit.bytes += len(q.Subject) + len(q.Object) + statementBytes; f.unit.bytes > MaxElementBytes {
+	if f.unit.bytes += len(q.Subject) + len(q.Object) + statementBytes; f.unit.bytes > limit.Element.Max {
 		return f.tooLarge(q.Pos)
 	}
 	if q.Subject.View() != f.subject {
@@ -218,7 +219,7 @@ func (f *Framer) add(list *[]statement, q *syntax.Quad, p *predicate) error {
 }
 
 func (f *Framer) tooLarge(pos diag.Pos) error {
-	return f.errorAt(pos, fmt.Sprintf("one element passes the limit of %d MiB", MaxElementBytes>>20),
+	return f.errorAt(pos, fmt.Sprintf("one element passes %v", limit.Element),
 		"split it into several timestamped graphs, or load static data with --data")
 }
 

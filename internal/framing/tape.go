@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -51,7 +52,7 @@ func (f *Framer) rewind() {
 func (f *Framer) record(q *syntax.Quad) error {
 	t, key := &f.tape, f.arena.key
 	e := event{term.Triple{Subject: key(q.Subject), Predicate: key(q.Predicate), Object: key(q.Object)}, key(q.Graph), q.Pos, q.ObjectPos}
-	if t.bytes += len(e.Subject) + len(e.Predicate) + len(e.Object) + len(e.graph) + statementBytes; t.bytes > MaxElementBytes {
+	if t.bytes += len(e.Subject) + len(e.Predicate) + len(e.Object) + len(e.graph) + statementBytes; t.bytes > limit.Element.Max {
 		return f.tooLarge(q.Pos)
 	}
 	previous := t.latest

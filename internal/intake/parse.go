@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/setting"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/stored"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/read"
@@ -59,9 +59,9 @@ type Post struct {
 var ErrTooLarge = errors.New("too large")
 
 // TooLarge returns the error for a file whose terms pass a limit.
-func TooLarge(file string, limit int) error {
+func TooLarge(file string, most int) error {
 	return errors.Join(&diag.Error{
-		File: file, Cause: "the terms, written in full, pass the limit of " + setting.ShowSize(int64(limit)), Remedy: "send it in smaller parts",
+		File: file, Cause: "the terms, written in full, pass the limit of " + limit.ShowSize(int64(most)), Remedy: "send it in smaller parts",
 	}, ErrTooLarge)
 }
 

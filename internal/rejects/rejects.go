@@ -16,6 +16,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/lines"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld"
 	"github.com/rdfstream/rsp/internal/syntax/records"
@@ -66,7 +67,7 @@ type entry struct {
 
 // New returns a File that writes to file, which it owns.
 func New(file *os.File, s Syntax) *File {
-	f := &File{file: file, out: bufio.NewWriter(file), syntax: s, newest: timestamp.Min}
+	f := &File{file: file, out: bufio.NewWriter(lines.To(file)), syntax: s, newest: timestamp.Min}
 	switch s {
 	case TriG:
 		f.elements = write.NewTriG(&f.record, nil)

@@ -13,7 +13,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/setting"
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 // An allowance is an amount that requests share.
@@ -42,11 +42,11 @@ const (
 var errOverload = fail(http.StatusTooManyRequests, "the server has as many requests in hand as it may, and nothing was stored", "send it again shortly")
 
 // withBody passes on a request's body, which counts as pending until use returns.
-func (s *Server) withBody(w http.ResponseWriter, r *http.Request, limit int64, use func([]byte) error) error {
+func (s *Server) withBody(w http.ResponseWriter, r *http.Request, most int64, use func([]byte) error) error {
 	tooLarge := func() error {
-		return fail(http.StatusRequestEntityTooLarge, "the body passes the limit of "+setting.ShowSize(limit), "send it in smaller parts")
+		return fail(http.StatusRequestEntityTooLarge, "the body passes the limit of "+limit.ShowSize(most), "send it in smaller parts")
 	}
-	if r.ContentLength > limit {
+	if r.ContentLength > most {
 		return tooLarge()
 	}
 	held := requestCost + max(r.ContentLength, 0)
@@ -62,7 +62,7 @@ func (s *Server) withBody(w http.ResponseWriter, r *http.Request, limit int64, u
 		n, err = from.Read(body[len(body):cap(body)])
 		body = body[:len(body)+n]
 		switch more := requestCost + int64(len(body)) - held; {
-		case int64(len(body)) > limit:
+		case int64(len(body)) > most:
 			return tooLarge()
 		case more > 0 && !s.pending.take(more):
 			return errOverload

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/network"
-	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/sparql"
 )
 
@@ -80,7 +80,7 @@ func (s *Service) compileQuestion(ctx context.Context, question Question, window
 	}
 	n, err := network.New(program, network.Options{Unsaved: true, Guard: func(bytes int64) error {
 		if bytes > s.Budget {
-			return refuse(TooCostly, "make it more selective, or have the operator raise --state-budget", "the query has passed the limit of %s of memory", setting.ShowSize(s.Budget))
+			return refuse(TooCostly, "make it more selective, or have the operator raise --state-budget", "the query has passed the limit of %s of memory", limit.ShowSize(s.Budget))
 		}
 		return context.Cause(ctx)
 	}})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/journal"
-	"github.com/rdfstream/rsp/internal/setting"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/stored"
 )
 
@@ -31,7 +31,7 @@ func (s *Service) Register(ctx context.Context, r Registration) (created bool, e
 		return false, err
 	}
 	if r.Budget > s.Budget {
-		return false, refuse(Malformed, "ask for less, or have the operator raise --state-budget", "the budget passes the server's limit of %s", setting.ShowSize(s.Budget))
+		return false, refuse(Malformed, "ask for less, or have the operator raise --state-budget", "the budget passes the server's limit of %s", limit.ShowSize(s.Budget))
 	}
 	if err := checkEffort(r.Name, r.Text, nil); err != nil {
 		return false, refuseAs(Malformed, err)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/reconcile"
-	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/turn"
 	"github.com/rdfstream/rsp/timestamp"
 )
@@ -43,7 +43,7 @@ func (all *tables) answer(ctx context.Context, from streamSource, c reconcile.Co
 		if size <= budget {
 			return nil
 		}
-		return refuse(TooCostly, "descend by time, or have the operator raise --state-budget", "the digests by this attribute pass the limit of %s of memory", setting.ShowSize(budget))
+		return refuse(TooCostly, "descend by time, or have the operator raise --state-budget", "the digests by this attribute pass the limit of %s of memory", limit.ShowSize(budget))
 	})
 	if err == nil && t.used.IsZero() {
 		t.retained, _, err = extent(ctx, from, t.after, 0)

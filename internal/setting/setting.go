@@ -102,14 +102,3 @@ func Size(value string) (int64, error) {
 	n, _ := strconv.ParseInt(size[1], 10, 64) // it has a few digits
 	return n << (10 * (1 + strings.Index("kmgt", strings.ToLower(size[2])))), nil
 }
-
-// ShowSize writes a number of bytes for people to read.
-func ShowSize(bytes int64) string {
-	value, unit := float64(bytes), "bytes"
-	for _, next := range []string{"KiB", "MiB", "GiB", "TiB"} {
-		if value >= 1024 {
-			value, unit = value/1024, next
-		}
-	}
-	return strings.TrimSuffix(strconv.FormatFloat(value, 'f', 1, 64), ".0") + " " + unit
-}

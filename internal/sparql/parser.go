@@ -7,13 +7,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 const (
 	maxSize     = 8 << 20   // bytes of text
 	maxExpanded = 256 << 20 // bytes of IRIs, once prefixes and the base are spelled out
 	maxScanned  = 5_000_000 // steps taken to find variables' scopes, which nesting multiplies
-	maxNesting  = 500       // brackets of any kind, one inside the other
 	maxHeight   = 10_000    // links in chains of operators, along any way down a tree
 )
 
@@ -162,8 +162,8 @@ var closers = map[string]string{"{": "}", "(": ")", "[": "]"}
 // enter consumes an opening bracket. Every recursion of the parser passes through here.
 func (p *parser) enter(bracket, remedy string) diag.Pos {
 	opening := p.expect(bracket, remedy)
-	if len(p.open) == maxNesting {
-		panic(refuse(opening.pos, fmt.Sprintf("brackets nest deeper than the limit of %d", maxNesting), "flatten the query"))
+	if len(p.open) == limit.Nesting.Max {
+		panic(refuse(opening.pos, fmt.Sprintf("brackets nest deeper than %v", limit.Nesting), "flatten the query"))
 	}
 	p.open = append(p.open, opening)
 	return opening.pos

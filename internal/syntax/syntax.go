@@ -6,22 +6,14 @@ import (
 	"fmt"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/term"
 )
 
-// Limits on input. They lie far above real use, and keep a damaged or hostile
-// document from taking all memory or stack.
-const (
-	MaxTermBytes = 64 << 20
-	MaxNesting   = 1000
-	// MaxMessageBytes applies where the text of a line or message is kept, in case it has to be skipped.
-	MaxMessageBytes = 256 << 20
-)
-
-// MessageTooLong returns the error for a line or message past [MaxMessageBytes].
+// MessageTooLong returns the error for a line or message past [limit.Element].
 func MessageTooLong(file string, pos diag.Pos) error {
 	return &diag.Error{
-		File: file, Pos: pos, Cause: fmt.Sprintf("this line or message passes the limit of %d MiB", MaxMessageBytes>>20),
+		File: file, Pos: pos, Cause: fmt.Sprintf("this line or message passes %v", limit.Element),
 		Remedy: "check that the input is not damaged, or split it",
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/iri"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld/tape"
 )
@@ -114,9 +115,9 @@ func parseContext(text []byte, file string, pos diag.Pos) (*tape.Tape, error) {
 		if t.Kind(i) != tape.Object {
 			continue
 		}
-		if t.End(i)-i > syntax.MaxNesting && interdependent(t, i) > syntax.MaxNesting {
+		if t.End(i)-i > limit.Nesting.Max && interdependent(t, i) > limit.Nesting.Max {
 			return nil, &diag.Error{File: file, Pos: t.Pos(i),
-				Cause:  fmt.Sprintf("the terms of this context that both use another and are used by one pass the limit of %d", syntax.MaxNesting),
+				Cause:  fmt.Sprintf("the terms of this context that both use another and are used by one pass %v", limit.Nesting),
 				Remedy: "define them by full IRIs"}
 		}
 		if id := t.Member(i, "@id"); id != 0 && t.Text(id) == "@nest" && t.Member(i, "@context") != 0 {

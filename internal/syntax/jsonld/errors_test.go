@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/syntax"
 )
 
@@ -88,10 +89,10 @@ func (e endless) Read(p []byte) (int, error) {
 
 func TestLimits(t *testing.T) {
 	var chain strings.Builder
-	for i := range 2 * syntax.MaxNesting {
+	for i := range 2 * limit.Nesting.Max {
 		fmt.Fprintf(&chain, `"t%d":"t%d:/",`, i, i+1)
 	}
-	deep := strings.Repeat("[", syntax.MaxNesting+1) + strings.Repeat("]", syntax.MaxNesting+1)
+	deep := strings.Repeat("[", limit.Nesting.Max+1) + strings.Repeat("]", limit.Nesting.Max+1)
 	for name, in := range map[string]io.Reader{
 		"nesting":              endless('['),
 		"nesting in context":   strings.NewReader(`{"@context":` + deep + "}"),
@@ -103,8 +104,8 @@ func TestLimits(t *testing.T) {
 		assert.ErrorContains(t, readFrom(in, testDocument(), false).err, "limit", name)
 	}
 	for path, option := range bothPaths {
-		got := read(strings.Repeat(`{"x:p":`, syntax.MaxNesting)+"1"+strings.Repeat("}", syntax.MaxNesting), option)
-		assert.Len(t, got.quads, syntax.MaxNesting, path)
+		got := read(strings.Repeat(`{"x:p":`, limit.Nesting.Max)+"1"+strings.Repeat("}", limit.Nesting.Max), option)
+		assert.Len(t, got.quads, limit.Nesting.Max, path)
 	}
 }
 

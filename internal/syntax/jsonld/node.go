@@ -6,7 +6,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/iri"
-	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld/tape"
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -161,8 +161,8 @@ func (w *walker) resource(i int, ctx *context, to relativity) (term.Bytes, error
 	result := w.out.since(start)
 	text := string(result.View()[1:])
 	switch {
-	case len(text) > syntax.MaxTermBytes:
-		return nil, w.errorAt(i, fmt.Sprintf("this IRI is longer than the limit of %d MiB", syntax.MaxTermBytes>>20), "shorten it")
+	case len(text) > limit.Term.Max:
+		return nil, w.errorAt(i, fmt.Sprintf("this IRI is longer than %v", limit.Term), "shorten it")
 	case strings.HasPrefix(text, "_:"):
 		return w.out.blank(text[2:]), nil
 	case wellFormed(text):

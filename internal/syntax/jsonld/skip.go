@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld/tape"
 	"github.com/rdfstream/rsp/internal/term"
@@ -15,7 +16,16 @@ import (
 // readSkipping reads each line by itself, and hands those that are malformed to the document's Skip.
 func (r *reader) readSkipping(in io.Reader) error {
 	lines := bufio.NewScanner(in)
-	lines.Buffer(make([]byte, 64<<10), syntax.MaxMessageBytes)
+	lines.Buffer(make([]byte, 64<<10), limit.Element.Max)
+	searched := 0 // or else a long line would be searched anew after each read
+	lines.Split(func(data []byte, atEnd bool) (int, []byte, error) {
+		if !atEnd && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEnd)
+	})
 	sink := r.out.sink
 	pending := &pendingEnd{Sink: sink}
 	r.out.sink = pending

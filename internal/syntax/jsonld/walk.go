@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld/tape"
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -13,9 +14,6 @@ import (
 // errUnusual is the walker's answer to input that is invalid, or that uses
 // scoped contexts, container maps or nesting keys. Valid expanded JSON-LD never is.
 var errUnusual = errors.New("unusual JSON-LD")
-
-// maxBatchBytes bounds the terms of one item, which long prefixes can make far larger than its text.
-const maxBatchBytes = 1 << 30
 
 var (
 	rdfType  = term.Bytes(term.Type)
@@ -144,8 +142,8 @@ func (w *walker) survey(i int, ctx *context, s *shape) (*context, error) {
 
 // value fills a slot with value i, or with each of its items.
 func (w *walker) value(i int, ctx *context, p *property, to *slot) error {
-	if len(w.out.terms) > maxBatchBytes {
-		return w.errorAt(i, fmt.Sprintf("the statements of this item pass the limit of %d MiB", maxBatchBytes>>20),
+	if len(w.out.terms) > limit.Element.Max {
+		return w.errorAt(i, fmt.Sprintf("the statements of this item pass %v", limit.Element),
 			"split it into several")
 	}
 	switch w.t.Kind(i) {

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/row"
 )
 
@@ -19,7 +20,7 @@ func ReadCSV(source io.Reader, o Options, yield func(row.Row) error) error {
 		return err
 	}
 	for in.has(0) {
-		r.line = r.split(0, maxRecord, r.separator)
+		r.line = r.split(0, limit.Record.Max, r.separator)
 		if err := r.failure(); err != nil && (r.line.fault != nil || r.line.end == len(in.rest())) {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 // separators are in order of preference: a file with tabs or semicolons may have commas on every line too.
@@ -161,7 +162,7 @@ func (r *csvReader) hasRow(end int) bool {
 
 // lookAt describes the line at start, if it is cut at a separator.
 func (r *csvReader) lookAt(start int, separator byte) candidate {
-	l := r.split(start, maxRecord, separator)
+	l := r.split(start, limit.Record.Max, separator)
 	return r.describe(&l, separator)
 }
 
@@ -222,7 +223,7 @@ func (r *csvReader) fits(c candidate) bool {
 	if !found {
 		return true
 	}
-	next := r.split(start, maxRecord, c.separator)
+	next := r.split(start, limit.Record.Max, c.separator)
 	return next.width() <= c.width && c.width <= len(next.cells)
 }
 
@@ -238,7 +239,7 @@ func (r *csvReader) adopt(c candidate) error {
 		headless = false
 		r.warn(faultf("if it is a record, add a first line that names the columns", "this row is taken as the header, with its years or dates as headings"), r.in.pos(c.start))
 	}
-	r.separator, r.line = c.separator, r.split(c.start, maxRecord, c.separator)
+	r.separator, r.line = c.separator, r.split(c.start, limit.Record.Max, c.separator)
 	text, at := r.in.rest()[c.start:r.line.end], r.in.pos(c.start)
 	switch {
 	case slices.Contains(text, 0):

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 // What the other numbers of the column show, or else those of the file, settles what 1,234 and 1.234 mean.
@@ -79,7 +81,7 @@ func (r *csvReader) seekMark(v *variable) {
 	v.sought = true
 	start := int(max(r.ahead.reached-r.in.dropped, 0))
 	for ; v.markAhead == 0 && start < maxAhead && r.in.has(start); start = r.line.end + 1 {
-		r.line = r.split(start, maxRecord, r.separator)
+		r.line = r.split(start, limit.Record.Max, r.separator)
 		if errors.Is(r.in.err, errTooLong) {
 			r.in.err = nil // the limit counts from the start of that line, which is yet to come
 			break
@@ -88,7 +90,7 @@ func (r *csvReader) seekMark(v *variable) {
 			break
 		}
 	}
-	r.ahead.reached, r.line = r.in.dropped+int64(start), r.split(0, maxRecord, r.separator)
+	r.ahead.reached, r.line = r.in.dropped+int64(start), r.split(0, limit.Record.Max, r.separator)
 }
 
 // noteMarks notes what the current line shows. It returns false at a header that changes the columns.

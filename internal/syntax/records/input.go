@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/term"
 )
 
@@ -30,7 +31,7 @@ type input struct {
 
 func newInput(r io.Reader) *input {
 	in := &input{r: r, at: diag.Pos{Line: 1, Column: 1}}
-	if whole, ok := r.(*bytes.Reader); ok && whole.Len() < maxRecord { // a message needs no room for more
+	if whole, ok := r.(*bytes.Reader); ok && whole.Len() < limit.Record.Max { // a message needs no room for more
 		in.buf, in.err = make([]byte, whole.Len()), io.EOF
 		_, _ = whole.Read(in.buf) // it gives all
 	}
@@ -46,7 +47,7 @@ func (in *input) has(offset int) bool { return in.start+offset < len(in.buf) || 
 func (in *input) fill(offset int) bool {
 	const least = 64 << 10
 	for in.err == nil && in.start+offset >= len(in.buf) {
-		if offset > maxRecord {
+		if offset > limit.Record.Max {
 			in.err = errTooLong
 			break
 		}
@@ -54,7 +55,7 @@ func (in *input) fill(offset int) bool {
 			in.buf, in.start = slices.Grow(append(in.buf[:0], in.rest()...), least), 0
 		}
 		var n int
-		n, in.err = in.r.Read(in.buf[len(in.buf):min(cap(in.buf), in.start+maxRecord+1)])
+		n, in.err = in.r.Read(in.buf[len(in.buf):min(cap(in.buf), in.start+limit.Record.Max+1)])
 		in.buf = in.buf[:len(in.buf)+n]
 	}
 	return in.start+offset < len(in.buf)
@@ -120,7 +121,7 @@ func (in *input) failure(o *Options, remedy string) error {
 	case in.err == nil:
 		return nil
 	case errors.Is(in.err, errTooLong):
-		return o.place(faultf(remedy, "this record is longer than the limit of %d MiB", maxRecord>>20), in.at)
+		return o.place(faultf(remedy, "this record is longer than %v", limit.Record), in.at)
 	case errors.Is(in.err, io.EOF):
 		return nil
 	default:

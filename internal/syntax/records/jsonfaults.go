@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 func cutShort() *fault { return faultf("complete it or remove it", "this record is cut short") }
@@ -31,6 +32,12 @@ func (j *jsonReader) explain(err error) error {
 	if j.nextRecord(offset) <= offset || len(found) > 0 && isLineEnd(found[0]) && j.array.Line == 0 {
 		return j.broken(cutShort(), 0)
 	}
+	switch said := syntactic.Err.Error(); { // the decoder has no names for these
+	case strings.Contains(said, "max depth"):
+		return j.broken(tooDeep(), 0)
+	case strings.Contains(said, "escape sequence"), strings.Contains(said, "surrogate"):
+		return j.broken(faultf(`write \\ for a backslash, and \u with the four digits of a character`, "this is no escape of JSON"), offset)
+	}
 	remedy := "correct the record"
 	switch r, size := utf8.DecodeRune(found); {
 	case r == utf8.RuneError && size == 1:
@@ -43,6 +50,10 @@ func (j *jsonReader) explain(err error) error {
 		remedy = "look for a comma too many, a missing value or an unmatched bracket"
 	}
 	return j.broken(faultf(remedy, "this is not JSON: %v", syntactic.Err), offset)
+}
+
+func tooDeep() *fault {
+	return faultf("flatten it", "this record is nested deeper than %v", limit.Nesting)
 }
 
 func (j *jsonReader) notObject() *fault {
@@ -62,7 +73,7 @@ func (j *jsonReader) broken(f *fault, offset int) error {
 	}
 	size := j.in.lineEnd(0)
 	if j.array.Line != 0 || j.in.rest()[0] == '{' {
-		size = j.nextRecord(maxRecord)
+		size = j.nextRecord(limit.Record.Max)
 	}
 	if size = min(size, len(j.in.rest())); size == len(j.in.rest()) && j.failure() != nil {
 		return j.failure()

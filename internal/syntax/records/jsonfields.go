@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/term"
 )
 
@@ -25,8 +26,8 @@ func (j *jsonReader) container(parent *field, kind jsontext.Kind, depth int) (er
 	if _, err = j.decoder.ReadToken(); err != nil {
 		return err
 	}
-	if depth > maxDepth {
-		return faultf("flatten it", "this record is nested deeper than the limit of %d levels", maxDepth)
+	if depth > limit.Nesting.Max {
+		return tooDeep()
 	}
 	end := kind + '}' - '{'
 	for likely, position := &parent.first, int64(0); j.decoder.PeekKind() != end; position++ {

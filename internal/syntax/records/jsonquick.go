@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 // Most records are on one line and have the keys of the one before, and the decoder takes
@@ -22,7 +24,7 @@ var plainBytes = func() (plain [256]bool) {
 // quickContainer reads the object or array at text[i], and returns the offset after it.
 func (j *jsonReader) quickContainer(parent *field, text []byte, i, depth int) int {
 	isObject, end := text[i] == '{', text[i]+'}'-'{'
-	for f, position := parent.first, 0; f != nil && depth <= maxDepth; f, position = f.next, position+1 {
+	for f, position := parent.first, 0; f != nil && depth <= limit.Nesting.Max; f, position = f.next, position+1 {
 		if i = skipSpaces(text, i+1); isObject {
 			if f.quoted == "" || len(text)-i < len(f.quoted) || string(text[i:i+len(f.quoted)]) != f.quoted {
 				return 0

@@ -31,11 +31,9 @@ type Options struct {
 }
 
 const (
-	maxRecord = 16 << 20 // bytes
-	maxDepth  = 64       // of objects and arrays
-	maxKeys   = 1 << 16  // different ones in an input
-	maxKey    = 1 << 10  // bytes, with those of the keys around it
-	maxNumber = 1000     // characters
+	maxKeys   = 1 << 16 // different ones in an input
+	maxKey    = 1 << 10 // bytes, with those of the keys around it
+	maxNumber = 1000    // characters
 )
 
 // A fault is an error that has yet to be given its place.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -201,8 +202,8 @@ func (p *parser) object(q *syntax.Quad, c int) (emitted bool) {
 // open consumes the bracket or parenthesis c and appends the node it stands
 // for. If it encloses nothing, open consumes its counterpart too.
 func (p *parser) open(dst []byte, c int) (node []byte, filled bool) {
-	if p.depth == syntax.MaxNesting {
-		p.fail(p.pos(), fmt.Sprintf("brackets and lists are nested deeper than the limit of %d", syntax.MaxNesting),
+	if p.depth == limit.Nesting.Max {
+		p.fail(p.pos(), fmt.Sprintf("brackets and lists are nested deeper than %v", limit.Nesting),
 			"give the inner nodes labels, and describe them in statements of their own")
 	}
 	p.i++

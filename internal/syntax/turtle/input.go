@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 // eof is what peek returns at the end of the input.
@@ -16,9 +16,8 @@ const eof = -1
 
 // Sizes of the read buffer. It starts small, as many documents are one short message.
 const (
-	firstBuffer   = 2 << 10
-	steadyBuffer  = 64 << 10
-	largestBuffer = syntax.MaxTermBytes + steadyBuffer
+	firstBuffer  = 2 << 10
+	steadyBuffer = 64 << 10
 )
 
 // An input is a window on the text being read.
@@ -105,6 +104,7 @@ func (in *input) read() bool {
 }
 
 func (in *input) grow() {
+	largestBuffer := limit.Term.Max + steadyBuffer
 	if cap(in.held) >= largestBuffer {
 		in.tooLong(in.pos(), "text without white space")
 	}
@@ -113,14 +113,14 @@ func (in *input) grow() {
 
 func (in *input) tooLong(pos diag.Pos, what string) {
 	check(&diag.Error{
-		File: in.file, Pos: pos, Cause: fmt.Sprintf("%s is longer than the limit of %d MiB", what, syntax.MaxTermBytes>>20),
+		File: in.file, Pos: pos, Cause: fmt.Sprintf("%s is longer than %v", what, limit.Term),
 		Remedy: "check that the input is not damaged, or split the value",
 	})
 }
 
 // checkSize returns the key of the term at pos, unless it is over the limit.
 func (in *input) checkSize(key []byte, pos diag.Pos) []byte {
-	if len(key) > 1+syntax.MaxTermBytes {
+	if len(key) > 1+limit.Term.Max {
 		in.tooLong(pos, "this term")
 	}
 	return key

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/turtle"
 )
@@ -138,8 +139,8 @@ func TestTermLimit(t *testing.T) {
 			size = len(q.Object.View().Value())
 			return nil
 		})
-		require.NoError(t, turtle.Read(repeated("[] a '", unit, syntax.MaxTermBytes, "' ."), turtle.Turtle, document, measure))
-		assert.Equal(t, syntax.MaxTermBytes, size)
+		require.NoError(t, turtle.Read(repeated("[] a '", unit, int64(limit.Term.Max), "' ."), turtle.Turtle, document, measure))
+		assert.Equal(t, limit.Term.Max, size)
 		_, err := record(repeated("[] a '", unit, 1<<50, ""), turtle.Turtle)
 		assert.Regexp(t, `^in:1:6: .* limit of 64 MiB`, err)
 	}
@@ -150,9 +151,9 @@ func TestNestingLimit(t *testing.T) {
 		nest := func(depth int) io.Reader {
 			return strings.NewReader("[] a " + strings.Repeat(open, depth) + "1" + strings.Repeat(closer, depth) + ".")
 		}
-		_, err := record(nest(syntax.MaxNesting), turtle.Turtle)
+		_, err := record(nest(limit.Nesting.Max), turtle.Turtle)
 		require.NoError(t, err)
-		_, err = record(nest(syntax.MaxNesting+1), turtle.Turtle)
+		_, err = record(nest(limit.Nesting.Max+1), turtle.Turtle)
 		require.ErrorContains(t, err, "limit of 1000")
 	}
 }

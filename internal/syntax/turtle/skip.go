@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/syntax"
 )
 
@@ -24,7 +25,7 @@ func (in *input) setMark() {
 // keepMarked saves what the bookmark needs of a window that is about to be replaced.
 func (in *input) keepMarked() {
 	in.mark.before, in.mark.i = append(in.mark.before, in.held[in.mark.i:in.i]...), 0
-	if len(in.mark.before) > syntax.MaxMessageBytes {
+	if len(in.mark.before) > limit.Element.Max {
 		check(syntax.MessageTooLong(in.file, in.mark.pos))
 	}
 }
@@ -98,7 +99,7 @@ func (p *parser) restOfMessage(line int) []byte {
 	for {
 		p.setMark()
 		start := len(text)
-		if text = p.restOfLine(text); len(text) > syntax.MaxMessageBytes {
+		if text = p.restOfLine(text); len(text) > limit.Element.Max {
 			check(syntax.MessageTooLong(p.file, p.mark.pos))
 		}
 		if at := separator.FindSubmatchIndex(text[start:]); at != nil && p.row >= line {

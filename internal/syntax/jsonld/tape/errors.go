@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 const space = " \t\r\n"
@@ -105,11 +105,11 @@ func (s *Scanner) lineCutShort() error {
 }
 
 func (s *Scanner) tooLong(pos diag.Pos) error {
-	return s.errorAt(pos, fmt.Sprintf("this value is longer than the limit of %d MiB", syntax.MaxTermBytes>>20),
+	return s.errorAt(pos, fmt.Sprintf("this value is longer than %v", limit.Term),
 		"split it, or keep it outside the stream")
 }
 
 func (s *Scanner) tooDeep(pos diag.Pos) error {
-	return s.errorAt(pos, fmt.Sprintf("objects and arrays nest deeper than the limit of %d", syntax.MaxNesting),
+	return s.errorAt(pos, fmt.Sprintf("objects and arrays nest deeper than %v", limit.Nesting),
 		`give inner nodes an "@id" and write them side by side`)
 }

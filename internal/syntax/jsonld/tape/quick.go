@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 // With a value on each line, the decoder would take half the time of reading, much of it to check
@@ -89,7 +89,7 @@ func (s *Scanner) quickContainer(i, depth int) int {
 	token := s.quickAdd(kind, i, nil)
 	for i = skipSpaces(line, i+1); line[i] != closer || s.Len() > token+1; i = skipSpaces(line, i+1) {
 		switch {
-		case depth > syntax.MaxNesting:
+		case depth > limit.Nesting.Max:
 			return 0
 		case kind == Object:
 			i = s.quickMember(i, depth)
@@ -103,7 +103,7 @@ func (s *Scanner) quickContainer(i, depth int) int {
 			break
 		}
 	}
-	if line[i] != closer || depth > syntax.MaxNesting {
+	if line[i] != closer || depth > limit.Nesting.Max {
 		return 0
 	}
 	s.Close(token, s.Len())

@@ -9,11 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/limit"
 )
-
-// maxSize bounds [Tape.Size], which also keeps indexes within 32 bits.
-const maxSize = 1 << 30
 
 // Options say how to scan.
 type Options struct {
@@ -131,16 +128,16 @@ func (s *Scanner) record(kind Kind, text []byte, pos diag.Pos) error {
 	}
 	view := unsafe.String(unsafe.SliceData(text), len(text))
 	switch {
-	case len(text) > syntax.MaxTermBytes:
+	case len(text) > limit.Term.Max:
 		return s.tooLong(pos)
-	case s.Size() > maxSize:
-		return s.errorAt(pos, fmt.Sprintf("this part of the document must be held whole, and passes the limit of %d MiB", maxSize>>20),
+	case s.Size() > limit.Element.Max:
+		return s.errorAt(pos, fmt.Sprintf("this part of the document must be held whole, and passes %v", limit.Element),
 			`put "@context" first and the elements in a top-level "@graph", or write one document a line`)
 	case kind == '}' || kind == ']':
 		s.Close(s.open[len(s.open)-1], s.Len())
 		s.open = s.open[:len(s.open)-1]
 	case kind == Object || kind == Array:
-		if len(s.open) == syntax.MaxNesting {
+		if len(s.open) == limit.Nesting.Max {
 			return s.tooDeep(pos)
 		}
 		s.open = append(s.open, s.Add(kind, "", pos))

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/syntax"
+	"github.com/rdfstream/rsp/internal/limit"
 )
 
 var errLongToken = errors.New("token too long")
@@ -71,7 +71,7 @@ const mostRead = 64 << 10
 
 func (s *source) fill() {
 	const least = 1 << 10
-	if s.start+int64(len(s.buf))-s.used > syntax.MaxTermBytes+least {
+	if s.start+int64(len(s.buf))-s.used > int64(limit.Term.Max+least) {
 		s.err = errLongToken
 		return
 	}
