@@ -110,7 +110,7 @@ func TestAChangeOnTheCanvasLeavesTheRestOfTheTextAlone(t *testing.T) {
 	const text = "# Mine.\nFROM s\n|> filter(?a>1)\n# doubled\n|> map (2*?a as ?b)\n"
 	p.write(text)
 	p.click("[data-kind=filter]", "[data-add=bsort]")
-	assert.Equal(t, "# Mine.\nFROM s\n|> filter(?a>1)\n|> INTO <filter1>\n# doubled\n|> map (2*?a as ?b) ;\n\nFROM <filter1>\n|> BSORT\n", p.program())
+	assert.Equal(t, "# Mine.\nFROM s\n|> filter(?a>1)\n|> INTO filter1\n# doubled\n|> map (2*?a as ?b) ;\n\nFROM filter1\n|> BSORT\n", p.program())
 	p.drag(p.middle("[data-kind=bsort] [data-output]"), p.middle("[data-kind=filter]"))
 	p.shows(".toasts", "cycle")
 	p.click("[data-kind=bsort]", "button ~ Delete")
@@ -144,6 +144,7 @@ func TestAQueryByKeyboardAlone(t *testing.T) {
 	p.shows("main", "No query is running")
 	p.tabTo("main a ~ New query")
 	p.press(kb.Enter)
+	p.settle()
 	p.tabTo("[data-add=stream]")
 	p.press(kb.Enter + "a")
 	p.tabTo("[data-add=stream]")
@@ -160,4 +161,67 @@ func TestAQueryByKeyboardAlone(t *testing.T) {
 	p.tabTo("a ~ Results")
 	p.press(kb.Enter)
 	p.shows(".results .rows td.number", "5")
+}
+
+// retype replaces a field of the selected box, key by key, and leaves it.
+func (p *page) retype(field, text string) {
+	p.t.Helper()
+	p.click("[name=" + field + "]")
+	eval[bool](p, `(document.activeElement.select(), true)`)
+	p.press(kb.Backspace)
+	for _, key := range text {
+		p.press(string(key))
+		p.settle()
+	}
+	p.press(kb.Tab)
+	p.settle()
+}
+
+func TestChangesOnTheCanvasLoseNothing(t *testing.T) {
+	p := open(t, serve(t), "new")
+	for _, c := range []struct{ text, box, field, typed, want string }{
+		{"FROM s |> INTO hot ; FROM t |> MAP ?b", "[data-kind=stream]:nth-child(2)", "stream", "hotels", "FROM s\n|> INTO hot ;\n\nFROM hotels\n|> MAP ?b\n"},
+		{"FROM s |> FILTER (?a) |> MAP ?b", "[data-kind=filter]", "condition", "", "FROM s\n|> FILTER ()\n|> MAP ?b\n"},
+		{"FROM s |> FILTER (?a)", "[data-kind=filter]", "condition", "'#'=1#c", "FROM s\n|> FILTER ('#'=1#c\n)\n"},
+		{"FROM s\n|> FILTER (?a) # why\n|> MAP ?b # gone\n|> INTO out", "[data-kind=map]", "", "", "FROM s\n|> FILTER (?a) # why\n|> INTO out\n"},
+		{
+			"SELECT * # all\nFROM NAMED WINDOW w ON s [NOW] {}", "[data-kind=stream]", "stream", "t",
+			"# all\nSELECT *\nFROM NAMED WINDOW w ON t [NOW]\n{}\n",
+		},
+		{
+			"PREFIX : <x:1>\nFROM a |> MAP (:z AS ?z) ; PREFIX : <x:2> FROM b |> BSORT ; FROM c |> MAP (:z AS ?z)", "[data-kind=bsort]", "", "",
+			"PREFIX : <x:1>\nFROM a\n|> MAP (:z AS ?z) ;\n\nPREFIX : <x:2>\nFROM c\n|> MAP (:z AS ?z)\n",
+		},
+		{
+			"PREFIX : <x:1>\nFROM a |> MAP (:z AS ?z) ; PREFIX : <x:2> FROM b |> BSORT ; FROM c |> MAP (:z AS ?z)", "[aria-label='Arrow from Stream to BSort']", "", "",
+			"PREFIX : <x:1>\nFROM a\n|> MAP (:z AS ?z) ;\n\nPREFIX : <x:2>\nFROM c\n|> MAP (:z AS ?z)\n",
+		},
+	} {
+		eval[bool](p, `(sessionStorage.clear(), true)`)
+		p.do(chromedp.Reload())
+		p.write(c.text)
+		if p.click(c.box); c.field != "" {
+			p.retype(c.field, c.typed)
+		} else {
+			p.click("button ~ Delete")
+		}
+		assert.Equal(t, c.want, p.program(), c.text)
+	}
+	p.do(chromedp.Reload())
+	p.shows(".node.unfinished[data-kind=bsort]", "Needs an input")
+	p.click("button ~ Run")
+	p.shows("dialog", "Run without the dashed boxes?")
+}
+
+func TestABoxThatIsNotRunningShowsNoFigures(t *testing.T) {
+	server := serve(t)
+	server.Do("POST /streams/r", `{"v": 5}`+"\n"+`{"v": 9}`)
+	server.Do("PUT /queries/q", "FROM r\n|> FILTER (?v > 1)\n|> FILTER (?v > 7)\n")
+	p := open(t, server, "queries/q")
+	p.shows("[data-kind=filter]", "gave 2")
+	p.click("[data-kind=filter]", "button ~ Delete", "button ~ Run changes")
+	p.shows(".toasts", "is running")
+	p.click("[aria-label^=Undo]", "[data-kind=filter]")
+	p.shows(".peek", "Run the changes")
+	assert.NotContains(t, p.text("[data-kind=filter]"), "gave")
 }

@@ -66,7 +66,7 @@ func TestResultsPauseAndDownload(t *testing.T) {
 	p.until(func() (any, bool) { return "it still subscribes", server.Object("/queries/q")["subscribers"] == 0.0 })
 	p.shows(".tally", "1 row · paused")
 	p.click("button ~ Resume")
-	p.shows(".rows tbody", `2 a, "b" 3.5 1 =1+1 -2`)
+	p.shows(".rows tbody", `2 a, "b" 3.5 1 =1+1 -2.0`)
 
 	call(p, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
 	for button, want := range map[string][2]string{
@@ -79,6 +79,21 @@ func TestResultsPauseAndDownload(t *testing.T) {
 			return string(saved), string(saved) == want[1]
 		})
 	}
+
+	p.click("button ~ Pause")
+	server.Do("DELETE /queries/q", "")
+	server.Do("PUT /queries/q", "FROM <s> |> MAP (?v * 100 AS ?other)")
+	p.click("button ~ Resume")
+	p.shows(".rows", "time (UTC) other 2 350 1 -200")
+}
+
+func TestADroppedTableIsTimedByAColumn(t *testing.T) {
+	p := open(t, serve(t), "")
+	p.drop("../../examples/platoons.csv")
+	p.click("[name=time]")
+	p.press("time" + kb.Enter)
+	p.shows(".toasts", "platoons has accepted")
+	assert.Equal(t, []any{"?time"}, p.server.Object("/streams/http:%2F%2Fexample.org%2Fplatoons/status")["timestamps"])
 }
 
 func TestAHeartbeatFromTheTimelineEndsTheWait(t *testing.T) {

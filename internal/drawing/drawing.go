@@ -31,6 +31,9 @@ type Node struct {
 	End    int    `json:"end"`
 	// Before has the comments and declarations since the node before. Begins is set for the first node of a statement.
 	Before string `json:"before"`
+	// After has the comment on its last line, and Within those between its clauses.
+	After  string `json:"after"`
+	Within string `json:"within"`
 	Begins bool   `json:"begins"`
 	// Fields has the text of each clause, without its keywords and brackets.
 	Fields  map[string]string `json:"fields"`
@@ -58,6 +61,8 @@ type builder struct {
 	// read is the offset through which the text has been given to nodes, and carried what is left over for the next.
 	read    int
 	carried []string
+	// last is the node that has been read through there, if any has.
+	last *Node
 	// redeclares is set if a prefix or the base may mean different things in different statements.
 	redeclares bool
 	named      map[string]Port
@@ -116,7 +121,11 @@ func (b *builder) skipTo(piece sparql.Span) {
 		}
 	}
 	for _, token := range b.tokensIn(sparql.Span{Start: from, End: piece.Start}) {
-		if token.Kind == "mark" {
+		trails := token.Kind == "comment" && b.last != nil && !strings.ContainsAny(b.text[b.read:token.Start], "\r\n")
+		if trails {
+			b.last.After = strings.TrimSpace(b.last.After + " " + b.of(token.Span))
+		}
+		if trails || token.Kind == "mark" {
 			carry(token.Start)
 			from = token.End
 		}
@@ -169,7 +178,16 @@ func (b *builder) resolve() {
 	}
 }
 
-func (b *builder) takeCarried(n *Node) { n.Before, b.carried = strings.Join(b.carried, "\n"), nil }
+// takeComments gives the node that has just been read those before it and within it.
+func (b *builder) takeComments(n *Node, piece *sparql.Piece) {
+	var within []string
+	for _, token := range b.tokensIn(piece.Span) {
+		if token.Kind == "comment" && !slices.ContainsFunc(piece.Clauses, func(c sparql.Clause) bool { return c.Start <= token.Start && token.Start < c.End }) {
+			within = append(within, b.of(token.Span))
+		}
+	}
+	n.Before, n.Within, b.carried, b.last = strings.Join(b.carried, "\n"), strings.Join(within, "\n"), nil, n
+}
 
 func (b *builder) query(q *sparql.Query) {
 	var windows []Port
@@ -183,7 +201,7 @@ func (b *builder) query(q *sparql.Query) {
 	}
 	b.skipTo(b.pieces[q.Pos].Span)
 	n, names := b.addPiece("query", q.Pos)
-	b.takeCarried(n)
+	b.takeComments(n, b.pieces[q.Pos])
 	if n.Begins, n.Inputs = true, windows; q.Name != "" {
 		b.name(b.lastPort(), q.Name, names[0])
 	}
@@ -197,7 +215,7 @@ func (b *builder) pipeline(line *sparql.Pipeline) {
 		_, names := b.fields(kind, piece)
 		b.skipTo(piece.Span)
 		if from, ok := box.(*sparql.From); ok && from.Timestamp == nil && len(line.Boxes) > 1 && kindOf(line.Boxes[1]) != "into" {
-			source = func(n *Node) { b.refer(n, from.Stream, names[0]) }
+			b.last, source = nil, func(n *Node) { b.refer(n, from.Stream, names[0]) }
 			continue
 		}
 		into, isInto := box.(*sparql.Into)
@@ -206,7 +224,7 @@ func (b *builder) pipeline(line *sparql.Pipeline) {
 			continue
 		}
 		n, _ := b.addPiece(kind, box.Source().Pos)
-		b.takeCarried(n)
+		b.takeComments(n, piece)
 		if n.Begins = i == 0 || source != nil; source != nil {
 			source(n)
 		} else if i > 0 {

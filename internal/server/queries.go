@@ -56,6 +56,7 @@ func (s *Server) deleteQuery(w http.ResponseWriter, r *http.Request) error {
 
 type queryJSON struct {
 	Name        string        `json:"name"`
+	ID          string        `json:"id"`
 	State       service.State `json:"state"`
 	Reason      *reason       `json:"reason,omitzero"`
 	Generation  int64         `json:"generation"`
@@ -81,7 +82,7 @@ type partJSON struct {
 
 func describeQuery(q service.QueryStatus) queryJSON {
 	return queryJSON{
-		q.Name, q.State, optional(q.Reason), q.Generation, q.Reads, q.Makes, q.Results, timeOf(q.Latest), q.Lag, q.Skipped, q.Bytes, q.Budget, q.Subscribers,
+		q.Name, q.ID, q.State, optional(q.Reason), q.Generation, q.Reads, q.Makes, q.Results, timeOf(q.Latest), q.Lag, q.Skipped, q.Bytes, q.Budget, q.Subscribers,
 		q.Worker, convert(q.Parts, func(p service.PartStatus) partJSON { return partJSON(p) }),
 	}
 }

@@ -15,8 +15,9 @@ import (
 
 // A QueryStatus describes a query.
 type QueryStatus struct {
-	Name  string
-	State State
+	// ID tells it from an earlier query of the same name.
+	Name, ID string
+	State    State
 	// Reason says why it is paused, or does not read what there is.
 	Reason     *diag.Error
 	Generation int64
@@ -85,7 +86,7 @@ func (t *task) totalLag() (lag uint64) {
 func (q *query) status() QueryStatus {
 	last, stand := q.results.Latest(), q.standing()
 	status := QueryStatus{
-		Name: q.name, State: stand.State, Reason: stand.Reason, Generation: q.def.Generation, Results: last.Head.Count, Latest: timestamp.Min,
+		Name: q.name, ID: q.results.ID(), State: stand.State, Reason: stand.Reason, Generation: q.def.Generation, Results: last.Head.Count, Latest: timestamp.Min,
 		Skipped: stand.Skipped, Bytes: stand.Bytes, Budget: q.service.budgetOf(q.def), Subscribers: q.subscribed(), Worker: stand.Worker,
 		Reads: slices.Sorted(maps.Keys(q.outline.inputs)), Makes: slices.Sorted(maps.Keys(q.outline.outputs)),
 	}

@@ -3,7 +3,6 @@
 import {json, queryPath, request} from './lib/api.js';
 import {ask, messageOf, toast} from './lib/dialog.js';
 import {button, h, patch} from './lib/dom.js';
-import {counted} from './lib/format.js';
 import {empty, pill} from './lib/parts.js';
 import {look, queryNamed, server} from './lib/server.js';
 import {draftOf, forgetDraft, moveDraft} from './program/drafts.js';
@@ -25,15 +24,17 @@ function freeName() {
  * @param {boolean} isNew
  */
 async function register(name, program, isNew) {
-  if (!name) return toast('Give the query a name.', 'bad');
+  if (!name || name.startsWith('.')) return toast('Give the query a name that does not start with a dot.', 'bad');
+  if (document.activeElement instanceof HTMLElement) document.activeElement.dispatchEvent(new Event('change')); // a name that is being typed
   const left = program.graph.nodes.filter(node => program.leftOut.has(node.id)).length;
   if (program.empty) return toast(left ? 'Fill in the dashed boxes and connect them to a stream first.' : 'There is nothing to run yet. Add a stream and a box, or type a query.', 'bad');
+  if (left > 0 && !await ask('Run without the dashed boxes?', [h('p', {}, 'They are unfinished, or nothing finished leads to them, so the text leaves them out.')], {action: 'Run'})) return;
   if (isNew) await look();
   if (isNew && queryNamed(name) && !await ask(`Replace ${name}?`, [h('p', {}, 'A query with this name is running. Its results so far will stay.')], {action: 'Replace'})) return;
   const {text} = program;
   await json(queryPath(name), {method: 'PUT', body: text, headers: {'Content-Type': 'application/sparql-query'}});
   program.register(text);
-  toast(left ? `${name} is running, without ${counted(left, 'unfinished box').replace(/xs$/, 'xes')}.` : `${name} is running.`);
+  toast(`${name} is running.`);
   if (isNew) {
     moveDraft('', name);
     location.hash = `#/${queryPath(name)}`;
@@ -75,7 +76,7 @@ export function queryPage(name, tab, signal) {
     missing.hidden = !monitor.missing || !program.empty;
     patch(state, status && pill(status.state), edited && pill('edited'));
     patch(actions,
-      h('span', {}, edited && button('Discard changes', () => program.discard())),
+      h('span', {}, edited && button('Discard changes', () => program.load(program.registered ?? ''))),
       h('span', {title: 'Ctrl+Enter'}, !idle && button(action, run, {icon: 'play', look: 'primary'})),
       status && button('Delete the query', () => remove(name), {icon: 'trash', bare: true}));
   }

@@ -56,7 +56,7 @@ func TestJSONFaults(t *testing.T) {
 			messages: says("skip «{\n  \"a\": x", "skip «{oops}» 9:3")},
 		{name: "skip items", skip: true, input: `[7,{"a":1,"a":1},{"a":2}]`, rows: "a=2", messages: says(`skip «7» 1:2: the item "7" is not an object`, `skip «{"a":1,"a":1}»`)},
 		{name: "no safe place", skip: true, input: `[{"a":1},{"a":x},{"a":2}]`, rows: "a=1", messages: says("1:15: this is not JSON")},
-		{name: "deep", input: strings.Repeat(`{"a":`, 1001), messages: says("1:1: this record is nested deeper than the limit of 1000")},
+		{name: "deep", input: strings.Repeat(`{"":`, 1002), messages: says("1:1: this record is nested deeper than the limit of 1000")},
 	})
 }
 

@@ -40,8 +40,8 @@ let signingIn = null;
 export function signIn() {
   const input = h('input', {type: 'password', required: true, autocomplete: 'current-password'});
   const submit = async () => {
-    const response = await fetch('queries', {headers: bearing(input.value.trim())});
-    if (response.status === 401) throw new Error('That is not this server’s token.');
+    const response = /^[ -~]+$/.test(input.value) && await fetch('queries', {headers: bearing(input.value.trim())});
+    if (!response || response.status === 401) throw new Error('That is not this server’s token.');
     sessionStorage.setItem('token', input.value.trim());
   };
   const content = [h('p', {}, 'It is in the file that --token-file names, or in the variable RSP_TOKEN.'), h('label', {class: 'field'}, 'Token', input)];

@@ -30,7 +30,10 @@ const short = new Intl.NumberFormat('en', {notation: 'compact', maximumSignifica
  * @returns {Tick[]}
  */
 export function numberTicks(low, high, step) {
-  return multiples(low, high, step).map(at => ({at, label: step >= 1000 && step > Math.abs(at) / 1e4 ? short.format(at) : String(Number(at.toPrecision(14)))}));
+  return multiples(low, high, step).map(at => {
+    const label = step >= 1000 && step > Math.abs(at) / 1e4 ? short.format(at) : String(Number(at.toPrecision(14)));
+    return {at, label: Math.abs(at) >= 1e15 ? Number(at.toPrecision(6)).toExponential() : label};
+  });
 }
 
 const [minute, hour, day] = [60_000, 3_600_000, 86_400_000];

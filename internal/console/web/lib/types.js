@@ -25,6 +25,7 @@
 /**
  * @typedef {object} Query
  * @property {string} name
+ * @property {string} id
  * @property {'starting' | 'running' | 'paused'} state
  * @property {Reason} [reason]
  * @property {number} generation
@@ -50,7 +51,7 @@
 /**
  * @typedef {{name: string, stream: string, variables: string[]}} Output
  * @typedef {{node: number, output: number}} Port
- * @typedef {Place & {kind: string, start: number, end: number, before: string, begins: boolean, fields: Record<string, string>,
+ * @typedef {Place & {kind: string, start: number, end: number, before: string, after: string, within: string, begins: boolean, fields: Record<string, string>,
  *   inputs: Port[], outputs: Output[]}} ParsedNode
  * @typedef {{prologue: string, epilogue: string, prefixes: Record<string, string>, nodes: ParsedNode[]}} Network
  * @typedef {{tokens: Token[], error: ?Mark, warnings: Mark[], network: ?Network}} Parsed

@@ -32,8 +32,8 @@ export function adopt(network, text, old) {
     return at < 0 ? newId() : spare.splice(at, 1)[0].id;
   });
   /** @type {Box[]} */
-  const nodes = network.nodes.map(({kind, before, begins, fields, inputs, outputs}, i) => ({
-    id: ids[i], kind, before, begins, outputs,
+  const nodes = network.nodes.map(({kind, before, after, within, begins, fields, inputs, outputs}, i) => ({
+    id: ids[i], kind, before, after, within, begins, outputs,
     fields: Object.fromEntries(Object.entries(fields).filter(([, value]) => value)),
     inputs: inputs.map(({node, output}) => ({node: ids[node], output})),
   }));

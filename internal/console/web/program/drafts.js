@@ -1,5 +1,6 @@
-// What is being edited outlasts its page, and its text a reload too. A new query has the empty name.
+// What is being edited outlasts its page, and a reload too. A new query has the empty name.
 
+import {reserveIds} from './graph.js';
 import {Program} from './program.js';
 
 /** @type {Map<string, Program>} */
@@ -12,12 +13,17 @@ export function draftOf(name) {
   const known = drafts.get(name);
   if (known) return known;
   const program = new Program();
-  const text = sessionStorage.getItem(`draft ${name}`) ?? (name ? '' : blank);
-  if (text) program.type(text);
+  /** @type {{text: string, graph: import('./graph.js').Graph | false}} */
+  const {text, graph} = JSON.parse(sessionStorage.getItem(`draft ${name}`) ?? 'null') ?? {text: name ? '' : blank};
+  if (graph) {
+    reserveIds(graph);
+    program.edit(own => Object.assign(own, graph));
+  } else if (text) program.type(text);
   program.addEventListener('change', () => {
     const [key] = [...drafts].find(([, draft]) => draft === program) ?? [];
-    if (key !== undefined && program.edited && program.text) sessionStorage.setItem(`draft ${key}`, program.text);
-    else sessionStorage.removeItem(`draft ${key}`);
+    const unfinished = program.leftOut.size > 0 && !program.stale; // which the text alone would lose
+    if (key === undefined || !(program.edited || unfinished)) sessionStorage.removeItem(`draft ${key}`);
+    else sessionStorage.setItem(`draft ${key}`, JSON.stringify({text: program.text, graph: unfinished && program.graph}));
   });
   drafts.set(name, program);
   return program;

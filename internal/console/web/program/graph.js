@@ -8,14 +8,17 @@ import {conditionsOf, kinds} from './kinds.js';
  * @typedef {object} Box A node: a stream, a box, a query or a window. The node of a port is its id.
  * @property {number} id
  * @property {string} kind
- * @property {import('./kinds.js').Values} fields A required one that is empty keeps the node out of the text.
+ * @property {import('./kinds.js').Values} fields
+ * @property {boolean} [fresh] It has not been in the text yet, and stays out while a required field is empty.
  * @property {(Port | null)[]} inputs
  * @property {(Output & {invented?: boolean})[]} outputs
  * @property {string} before The comments and declarations in front of it.
+ * @property {string} after The comment on its last line.
+ * @property {string} within The comments between its clauses.
  * @property {boolean} begins It starts a statement, even if it could follow its input with |>.
  * @property {{text: string, plain: string}} [written] How it was typed, which stands for as long as its fields come to plain.
  * @property {Place & {start: number, end: number}} [place] In the text as it is.
- * @property {Place} [running] In the text that the server runs.
+ * @property {Place & {plain: string}} [running] In the text that the server runs, if it is still as it is there.
  * @property {{x: number, y: number}} [at] Where it has been put by hand.
  */
 
@@ -27,6 +30,11 @@ import {conditionsOf, kinds} from './kinds.js';
 let lastId = 0;
 
 export const newId = () => ++lastId;
+
+/** @param {Graph} graph One that was made before the page was loaded. */
+export function reserveIds(graph) {
+  lastId = Math.max(lastId, ...graph.nodes.map(node => node.id));
+}
 
 /** @returns {Output} */
 const unnamed = () => ({name: '', stream: '', variables: []});
@@ -50,6 +58,13 @@ export const sourcesOf = (graph, node) => node.inputs.flatMap(port => nodeOf(gra
 export const readersOf = (graph, node) => graph.nodes.filter(other => other.inputs.some(port => port?.node === node.id));
 
 /**
+ * Reports whether a window on a node is written within a query's pattern, where the canvas cannot change it.
+ * @param {Graph} graph
+ * @param {Box} node
+ */
+export const readInline = (graph, node) => readersOf(graph, node).some(reader => reader.fields.inline);
+
+/**
  * @param {Graph} graph
  * @param {string} kind
  */
@@ -57,7 +72,7 @@ export function add(graph, kind) {
   const {fields, inputs} = kinds[kind];
   /** @type {Box} */
   const node = {
-    id: newId(), kind, before: '', begins: false, outputs: [unnamed()],
+    id: newId(), kind, before: '', after: '', within: '', begins: false, fresh: true, outputs: [unnamed()],
     fields: Object.fromEntries(fields.map(field => [field.key, field.initial ?? ''])), inputs: Array(inputs).fill(null),
   };
   graph.nodes.push(node);
@@ -137,11 +152,11 @@ export function connect(graph, from, to, input) {
 }
 
 /**
- * Returns a name of the program's own, with the empty prefix if that is declared.
+ * Returns a name of the program's own, with the empty prefix if that means one thing throughout.
  * @param {Graph} graph
  * @param {string} word
  */
-export const nameIn = (graph, word) => (/^\s*PREFIX\s+:/im.test(graph.prologue) ? `:${word}` : `<${word}>`);
+export const nameIn = (graph, word) => (/^\s*PREFIX\s+:/im.test(graph.prologue) && !graph.nodes.some(declares) ? `:${word}` : word);
 
 /**
  * @param {Box} node
@@ -170,7 +185,10 @@ export function remove(graph, node) {
       else disconnect(reader, i);
     }
   }
-  if (declares(node)) graph.prologue += `${node.before}\n\n`;
+  const heir = graph.nodes.slice(graph.nodes.indexOf(node) + 1).find(other => !['stream', 'query_window'].includes(other.kind));
+  if (heir && declares(node)) heir.before = `${node.before}\n${heir.before}`.trim();
+  const [[own], kept] = [node.outputs, bypass && nodeOf(graph, bypass.node)?.outputs[bypass.output]];
+  if (kept && (!kept.name || kept.invented) && own.name && !own.invented && node.outputs.length === 1) Object.assign(kept, {name: own.name, invented: false});
   const gone = [node, ...(node.kind === 'query' ? sourcesOf(graph, node) : [])];
   graph.nodes = graph.nodes.filter(other => !gone.includes(other));
 }

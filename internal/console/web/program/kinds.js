@@ -133,7 +133,7 @@ export const kinds = {
   filter: {
     ...box, title: 'Filter', family: 'row', help: 'Keeps the rows for which a condition holds.',
     fields: [{key: 'condition', label: 'Condition', type: 'condition', example: '?value > 10', required: true}],
-    write: v => `FILTER (${v.condition})`,
+    write: v => `FILTER (${v.condition ?? ''})`,
   },
   split: {
     ...box, title: 'Split', family: 'row', help: 'Sends each row to the first condition that holds.',

@@ -1,7 +1,7 @@
 import {json, Problem, sleep} from '../lib/api.js';
 import {adopt, confirm} from './adopt.js';
 import {nodeOf, sourcesOf} from './graph.js';
-import {write} from './write.js';
+import {plain, write} from './write.js';
 
 /** @import {Mark, Parsed, Token} from '../lib/types.js' */
 /** @import {Box, Graph, Selection} from './graph.js' */
@@ -51,8 +51,9 @@ export class Program extends EventTarget {
   leftOut = new Set();
   /** @type {?Box[]} The nodes in the text, if that was written from them. */
   #written = null;
-  /** @type {{text: string, graph: Graph, stale: boolean, leftOut: Set<number>, why: string}[]} */
+  /** @type {{text: string, graph: Graph, stale: boolean, leftOut: Set<number>, registered: ?string}[]} */
   #past = [];
+  #lastChange = {why: '', at: 0};
   #checking = false;
 
   get edited() {
@@ -80,9 +81,10 @@ export class Program extends EventTarget {
   /**
    * Takes a text that has been typed or loaded. The graph follows.
    * @param {string} text
+   * @param {string} why As for edit.
    */
-  type(text) {
-    if (this.text) this.#remember('text');
+  type(text, why = '') {
+    if (this.text) this.#remember(why);
     [this.stale, this.#written] = [true, null];
     this.#setText(text);
   }
@@ -90,16 +92,16 @@ export class Program extends EventTarget {
   /**
    * Changes the graph. The text follows.
    * @param {(graph: Graph) => void} change
-   * @param {string} why Changes in a row for one reason are undone together.
+   * @param {string} why Changes that follow each other closely for one reason are undone together.
    */
   edit(change, why = '') {
     if (this.stale) return;
-    this.#remember(why);
+    if (this.text) this.#remember(why);
     change(this.graph);
     const {text, placed} = write(this.graph);
     const used = new Set(placed.flatMap(({node}) => [node, ...sourcesOf(this.graph, node)]));
     this.leftOut = new Set(this.graph.nodes.filter(node => !used.has(node)).map(node => node.id));
-    for (const node of this.graph.nodes) node.place = undefined;
+    for (const node of this.graph.nodes) [node.place, node.running] = [undefined, node.running?.plain === plain(this.graph, node) ? node.running : undefined];
     for (const {node, start, end} of placed) node.place = {line: 0, column: 0, start, end};
     this.#written = placed.map(({node}) => node);
     this.#setText(text);
@@ -109,6 +111,8 @@ export class Program extends EventTarget {
     const before = this.#past.pop();
     if (!before) return;
     ({graph: this.graph, leftOut: this.leftOut, stale: this.stale} = before);
+    if (before.registered !== this.registered) for (const node of this.graph.nodes) node.running = undefined;
+    this.#lastChange.why = '';
     this.#written = this.stale ? null : write(structuredClone(this.graph)).placed.flatMap(({node}) => nodeOf(this.graph, node.id) ?? []);
     this.#setText(before.text);
   }
@@ -126,17 +130,20 @@ export class Program extends EventTarget {
     else this.#tell();
   }
 
-  discard() {
-    this.#remember('');
-    this.leftOut.forEach(id => (this.graph.nodes = this.graph.nodes.filter(node => node.id !== id)));
-    this.type(this.registered ?? '');
+  /**
+   * Takes a text in place of all that there is, unfinished boxes too.
+   * @param {string} text
+   */
+  load(text) {
+    this.type(text);
+    [this.graph.nodes, this.leftOut] = [this.graph.nodes.filter(node => !this.leftOut.has(node.id)), new Set()];
   }
 
   /** @param {string} why */
   #remember(why) {
-    if (why && this.#past.at(-1)?.why === why) return;
-    if (why === 'text' && this.#past.at(-1)?.text === this.text) return;
-    this.#past = [...this.#past.slice(-99), {text: this.text, graph: structuredClone(this.graph), stale: this.stale, leftOut: this.leftOut, why}];
+    const continues = why && why === this.#lastChange.why && performance.now() - this.#lastChange.at < 1500;
+    this.#lastChange = {why, at: performance.now()};
+    if (!continues) this.#past = [...this.#past.slice(-99), {text: this.text, graph: structuredClone(this.graph), stale: this.stale, leftOut: this.leftOut, registered: this.registered}];
   }
 
   /** @param {string} text */
@@ -182,7 +189,9 @@ export class Program extends EventTarget {
   #tell() {
     const input = this.selection?.input;
     if (!this.selected || (input !== undefined && !this.selected.inputs[input])) this.selection = null;
-    if (this.checked && !this.stale && !this.edited) for (const node of this.graph.nodes) node.running = node.place;
+    if (this.checked && !this.stale && !this.edited) {
+      for (const node of this.graph.nodes) node.running = node.place && {...node.place, plain: plain(this.graph, node)};
+    }
     this.dispatchEvent(new Event('change'));
   }
 }

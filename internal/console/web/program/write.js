@@ -12,6 +12,7 @@ import {conditionsOf, kinds} from './kinds.js';
 export function lack(node) {
   if (node.kind === 'stream') return node.outputs[0].name ? '' : 'Choose a stream';
   if (node.inputs.includes(null)) return node.inputs.length > 1 ? 'Needs two inputs' : 'Needs an input';
+  if (!node.fresh) return '';
   const required = [...kinds[node.kind].fields.filter(field => field.required).map(field => field.key), ...conditionsOf(node.fields)];
   if (node.kind === 'aggregate' && !node.fields.condition) required.push('size');
   return required.some(key => node.fields[key]?.trim() === '') ? 'Fill in its form' : '';
@@ -43,9 +44,11 @@ function finished(graph) {
 function chains(graph, nodes) {
   /** @type {Map<Box, Box>} */
   const next = new Map();
+  let declarations = 0;
+  const scopes = new Map(graph.nodes.map(node => [node, (declarations += Number(declares(node)))]));
   for (const node of nodes) {
     const [before] = sourcesOf(graph, node);
-    const follows = before && !kinds[node.kind].source && node.kind !== 'query_window' && !node.begins && !declares(node);
+    const follows = before && !kinds[node.kind].source && node.kind !== 'query_window' && !node.begins && !declares(node) && scopes.get(node) === scopes.get(before);
     if (follows && !['stream', 'query', 'split'].includes(before.kind) && !next.has(before)) next.set(before, node);
   }
   return next;
@@ -75,14 +78,19 @@ function inventNames(graph, nodes, next) {
 }
 
 /**
+ * Ends a field with a line break if it may end in a comment, which would swallow what follows.
+ * @param {string} value
+ */
+const closed = value => (/#[^\n]*$/.test(value.replace(/"[^"\n\\]*"|'[^'\n\\]*'|<[^\s<>]*>/g, '')) ? `${value}\n` : value);
+
+/**
  * Returns a node as its fields have it.
  * @param {Graph} graph
  * @param {Box} node
  * @returns {string}
  */
 export function plain(graph, node) {
-  // A comment at the end of a field must not swallow what follows it.
-  const values = Object.fromEntries(Object.entries(node.fields).map(([key, value = '']) => [key, value.trim().replace(/(^|\s)#[^\n]*$/, '$&\n')]));
+  const values = Object.fromEntries(Object.entries(node.fields).map(([key, value = '']) => [key, closed(value.trim())]));
   const inputs = node.inputs.map(port => {
     const from = nodeOf(graph, port?.node);
     return from?.kind === 'query_window' ? plain(graph, from) : from?.outputs[port?.output ?? 0].name ?? '';
@@ -102,24 +110,43 @@ export function write(graph) {
   let text = graph.prologue;
   /** @type {{node: Box, start: number, end: number}[]} */
   const placed = [];
-  /** @param {Box} node */
-  const put = node => {
-    const own = plain(graph, node);
-    const start = text.length;
-    text += own === node.written?.plain ? node.written.text : own;
-    for (const part of [...(node.kind === 'query' ? sourcesOf(graph, node) : []), node]) placed.push({node: part, start, end: text.length});
-    if (node.outputs[0].name && !['query', 'split'].includes(node.kind)) text += `${node.kind === 'into' ? '' : '\n|> '}INTO ${node.outputs[0].name}`;
+  let trailing = '';
+  /** @param {string} last What the line ends with, before any comment. */
+  const endLine = last => {
+    text += `${last}${trailing && ` ${trailing}`}\n`;
+    trailing = '';
   };
-  for (const first of nodes.filter(node => !followers.has(node) && !['stream', 'query_window'].includes(node.kind))) {
-    text += (placed.length > 0 ? ' ;\n\n' : '') + (first.before && `${first.before}\n`);
+  /**
+   * @param {Box} node
+   * @param {string} lead What comes between its comments and itself.
+   */
+  const put = (node, lead) => {
+    const own = plain(graph, node);
+    const typed = own === node.written?.plain ? node.written.text : null;
+    text += [node.before, typed === null && node.within].filter(Boolean).map(lines => `${lines}\n`).join('') + lead;
+    const start = text.length;
+    text += typed ?? own;
+    for (const part of [...(node.kind === 'query' ? sourcesOf(graph, node) : []), node]) placed.push({node: part, start, end: text.length});
+    [trailing, node.fresh] = [node.after, false];
+    if (!node.outputs[0].name || ['query', 'split'].includes(node.kind)) return;
+    if (node.kind !== 'into') endLine('');
+    text += `${node.kind === 'into' ? '' : '|> '}INTO ${node.outputs[0].name}`;
+  };
+  let owed = ''; // the declarations of statements that are left out
+  for (const first of graph.nodes.filter(node => !followers.has(node) && !['stream', 'query_window'].includes(node.kind))) {
+    if (!nodes.includes(first)) {
+      owed += declares(first) ? `${first.before}\n` : '';
+      continue;
+    }
+    if (placed.length > 0) endLine(' ;');
+    [text, owed] = [text + (placed.length > 0 ? '\n' : '') + owed, ''];
     const [port] = first.inputs;
-    if (port && !kinds[first.kind].source) text += `FROM ${nodeOf(graph, port.node)?.outputs[port.output].name}\n|> `;
-    put(first);
+    put(first, port && !kinds[first.kind].source ? `FROM ${nodeOf(graph, port.node)?.outputs[port.output].name}\n|> ` : '');
     for (let node = next.get(first); node; node = next.get(node)) {
-      text += `\n${node.before && `${node.before}\n`}|> `;
-      put(node);
+      endLine('');
+      put(node, '|> ');
     }
   }
-  if (placed.length > 0) text += `\n${graph.epilogue && `${graph.epilogue}\n`}`;
-  return {text, placed};
+  if (placed.length > 0) endLine('');
+  return {text: text + (placed.length > 0 && graph.epilogue ? `${graph.epilogue}\n` : ''), placed};
 }

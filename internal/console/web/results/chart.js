@@ -8,8 +8,6 @@ import {rounded, spell} from './table.js';
 
 /** @typedef {{label: string, colour: string, points: Bucket[]}} Line */
 
-const margin = {left: 56, right: 16, top: 12, bottom: 24};
-
 /** @param {Bucket} bucket */
 const mean = bucket => bucket.sum / bucket.count;
 
@@ -72,6 +70,8 @@ export class Chart {
     const [least, most] = [Math.min(...points.map(p => p.least)), Math.max(...points.map(p => p.most))];
     const step = roundStep((most - least || Math.abs(most) || 1) / Math.max(2, Math.floor(height / 40)));
     const [low, high] = [Math.floor(least / step) * step, (Math.floor(most / step) + 1) * step];
+    const up = numberTicks(low - step / 2, high + step / 2, step);
+    const margin = {left: 24 + 7 * Math.max(4, ...up.map(tick => tick.label.length)), right: 16, top: 12, bottom: 24};
     const [right, bottom] = [width - margin.right, height - margin.bottom];
     /** @param {number} time */
     const x = time => Number((margin.left + ((time - first) / (last - first)) * (right - margin.left)).toFixed(1));
@@ -82,7 +82,7 @@ export class Chart {
     const near = pointed === null ? [] : lines.map(line => ({...line, point: line.points.reduce((a, b) => (Math.abs(b.time - pointed) < Math.abs(a.time - pointed) ? b : a))}));
     patch(this.#picture,
       svg('g', {class: 'axis'},
-        ...numberTicks(low - step / 2, high + step / 2, step).flatMap(({at, label}) => [svg('path', {d: `M${margin.left},${y(at)}H${right}`}), svg('text', {x: margin.left - 8, y: y(at) + 4, 'text-anchor': 'end'}, label)]),
+        ...up.flatMap(({at, label}) => [svg('path', {d: `M${margin.left},${y(at)}H${right}`}), svg('text', {x: margin.left - 8, y: y(at) + 4, 'text-anchor': 'end'}, label)]),
         ...across.flatMap(({at, label}) => [svg('path', {d: `M${x(at)},${margin.top}V${bottom}`}), x(at) < width - 28 && svg('text', {x: x(at), y: height - 6, 'text-anchor': 'middle'}, label)])),
       ...lines.map(({colour, points: own}) => svg('g', {class: colour},
         svg('polygon', {points: own.some(p => p.count > 1) && [...own.map(p => `${x(p.time)},${y(p.most)}`), ...own.toReversed().map(p => `${x(p.time)},${y(p.least)}`)].join(' ')}),

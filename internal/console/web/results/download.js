@@ -35,7 +35,7 @@ function field(term) {
  */
 export function saveTable(query, rows) {
   const columns = columnsOf(rows);
-  const lines = [['time', ...columns], ...rows.map(row => [row.time, ...columns.map(name => field(termAt(row, name)))])];
+  const lines = [[columns.includes('time') ? 'event time' : 'time', ...columns], ...rows.map(row => [row.time, ...columns.map(name => field(termAt(row, name)))])];
   save(new Blob(lines.map(cells => `${cells.join(',')}\r\n`), {type: 'text/csv'}), `${query}.csv`);
 }
 

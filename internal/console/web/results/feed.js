@@ -14,6 +14,7 @@ export class Feed {
   skipped = 0;
   /** @type {(rows: Row[]) => void} */
   onrows = () => {};
+  onrestart = () => {};
   /** @type {?number} The last ID, or 0 for the oldest that is kept. */
   #after = null;
   #reading = new AbortController();
@@ -29,6 +30,12 @@ export class Feed {
     this.#monitor = monitor;
     this.#rows = rows;
     signal.addEventListener('abort', () => this.pause());
+    let id = monitor.status?.id;
+    monitor.addEventListener('change', () => {
+      const [old, now] = [id, monitor.status?.id];
+      id = now ?? old;
+      if (old && now && old !== now) this.#restart();
+    }, {signal});
     this.resume();
   }
 
@@ -43,16 +50,18 @@ export class Feed {
   resume() {
     this.#reading = new AbortController();
     repeat(this.#reading.signal, 250, round => this.#read(round), error => {
-      const status = error instanceof Problem ? error.status : 0;
-      if (status === 410) this.#after = 0;
-      if (status === 404 || status === 409) this.#restart();
+      if (error instanceof Problem && error.status === 410) this.#after = 0;
     });
   }
 
-  /** The query has been deleted, and may have been made anew. */
+  /** The query has been deleted and made anew. */
   #restart() {
-    this.#after = null;
+    const {paused} = this;
+    this.pause();
+    [this.#after, this.skipped] = [null, 0];
     this.#rows.replace([]);
+    this.onrestart();
+    if (!paused) this.resume();
   }
 
   /**

@@ -31,15 +31,26 @@ export const termAt = ({cells}, column) => (Object.hasOwn(cells, column) ? cells
 /**
  * @param {Term | undefined} term
  * @param {Record<string, string>} prefixes
- * @param {boolean} numbers The column has nothing else.
+ * @param {?number} places Those after the point, if the column has only numbers.
  * @param {string} date One that goes without saying.
  */
-function cell(term, prefixes, numbers, date) {
+function cell(term, prefixes, places, date) {
   if (!term) return h('td');
   const title = term.value.slice(0, 2000) + (term.datatype ? `\n${shorten(term.datatype, wellKnown)}` : '');
   const sameDay = date && term.datatype?.endsWith('#dateTime') && term.value.startsWith(date);
-  return h('td', {class: numbers ? 'number' : term.type, title}, sameDay ? clock(term.value) : spell(term, prefixes));
+  const text = sameDay ? clock(term.value) : spell(term, prefixes);
+  return h('td', {class: places === null ? term.type : 'number', title}, places && /^-?[\d.]+$/.test(text) ? padded(text, places) : text);
 }
+
+/** @param {string[]} texts */
+const placesOf = texts => Math.max(0, ...texts.map(text => /\.(\d+)Z?$/.exec(text)?.[1].length ?? 0));
+
+/**
+ * Fills a fraction up with zeros, so that a column is even.
+ * @param {string} text
+ * @param {number} places
+ */
+const padded = (text, places) => (places > 0 ? text.replace(/(?:\.(\d+))?$/, (_, digits = '') => `.${digits.padEnd(places, '0')}`) : text);
 
 /**
  * Returns the columns that some rows have between them.
@@ -104,13 +115,15 @@ export class RowTable {
     const prefixes = withWellKnown(this.prefixes());
     const {brief} = this.options;
     const numbers = columns.map(name => sample.every(row => !termAt(row, name) || isNumber(termAt(row, name))));
+    const places = columns.map((name, i) => (numbers[i] ? Math.min(3, placesOf(rows.flatMap(row => termAt(row, name) ?? []).map(term => spell(term, prefixes)))) : null));
+    const timePlaces = placesOf(rows.map(row => row.time));
     this.#table.style.top = `${first * rowHeight}px`;
     this.#table.hidden = rows.length === 0;
     patch(this.#table,
       h('thead', {}, h('tr', {}, h('th', {}, 'time (UTC)'), several && h('th', {}, 'output'),
         ...columns.map((name, i) => h('th', {class: numbers[i] && 'number'}, name)), h('th', {class: 'rest'}))),
       h('tbody', {}, ...rows.map((row, i) => h('tr', {class: row.time !== this.shown[first + i + 1]?.time && 'last'},
-        h('td', {class: 'time', title: row.time}, (brief ? clock : moment)(row.time)), several && h('td', {}, lastSegment(row.stream)),
-        ...columns.map((name, at) => cell(termAt(row, name), prefixes, numbers[at], brief ? row.time.slice(0, 11) : '')), h('td')))));
+        h('td', {class: 'time', title: row.time}, padded((brief ? clock : moment)(row.time), timePlaces)), several && h('td', {}, lastSegment(row.stream)),
+        ...columns.map((name, at) => cell(termAt(row, name), prefixes, places[at], brief ? row.time.slice(0, 11) : '')), h('td')))));
   }
 }

@@ -86,6 +86,10 @@ export function resultsView(monitor, program, signal) {
     for (const {stream} of added) outputs.set(stream, (outputs.get(stream) ?? 0) + 1);
     chart.series?.add(added.filter(table.wanted));
   };
+  feed.onrestart = () => {
+    outputs.clear();
+    drawn = '';
+  };
   span.offer([['Infinity', 'all'], ['60000', 'minute'], ['300000', '5 minutes'], ['3600000', 'hour'], ['86400000', 'day']]);
 
   function draw() {
@@ -104,6 +108,7 @@ export function resultsView(monitor, program, signal) {
       [drawn, chart.series] = [value.value && wanted, new Series(value.value, key.value, Number(span.value))];
       chart.series.add(rows.all().filter(table.wanted));
     }
+    span.element.hidden = Boolean(chart.series?.plain); // whose unit is not known
     chart.draw();
     describe();
   }

@@ -4,7 +4,7 @@ import {json, request, streamPath} from '../lib/api.js';
 import {ask, messageOf, toast} from '../lib/dialog.js';
 import {h} from '../lib/dom.js';
 import {bytes, count, explain, lastSegment} from '../lib/format.js';
-import {look, server} from '../lib/server.js';
+import {look, server, streamNamed} from '../lib/server.js';
 import {draftOf} from '../program/drafts.js';
 
 /** @import {Reason} from '../lib/types.js' */
@@ -28,25 +28,38 @@ function destinations() {
 function destination(stem) {
   const viewed = /^#\/streams\/([^/]+)/.exec(location.hash)?.[1];
   if (viewed) return decodeURIComponent(viewed);
-  return destinations().find(name => lastSegment(name).toLowerCase() === stem.toLowerCase()) ?? `http://example.org/${stem.replace(/[^\w-]+/g, '-')}`;
+  return destinations().find(name => lastSegment(name).toLowerCase() === stem.toLowerCase()) ?? `http://example.org/${stem.replace(/[^\p{L}\p{N}_-]+/gu, '-')}`;
+}
+
+/**
+ * @param {File} file
+ * @param {boolean} zipped
+ */
+async function openProgram(file, zipped) {
+  const text = await new Response(zipped ? file.stream().pipeThrough(new DecompressionStream('gzip')) : file).text();
+  const draft = draftOf('');
+  if (draft.graph.nodes.length > 0 && !await ask('Replace the new query?', [h('p', {}, `${file.name} would take the place of what you have begun there.`)], {action: 'Replace'})) return;
+  draft.load(text.replace(/\r\n?/g, '\n'));
+  location.hash = '#/new';
 }
 
 /** @param {File} file */
 async function post(file) {
   const [, stem, extension = '', zipped] = /^(.*?)(?:\.(\w+?))??(\.gz)?$/i.exec(file.name) ?? [];
-  if (/^(rq|rspql|sparql)$/i.test(extension)) {
-    draftOf('').type((await file.text()).replace(/\r\n?/g, '\n'));
-    location.hash = '#/new';
-    return;
-  }
+  if (/^(rq|rspql|sparql)$/i.test(extension)) return openProgram(file, Boolean(zipped));
   const headers = {'Content-Type': mediaTypes[extension.toLowerCase()] ?? 'text/plain', ...(zipped && {'Content-Encoding': 'gzip'})};
   const name = h('input', {name: 'stream', value: destination(stem), list: 'destinations', required: true, spellcheck: 'false'});
   const isStatic = h('input', {type: 'checkbox', checked: /^(ttl|nt)$/i.test(extension)});
   isStatic.addEventListener('change', () => (name.disabled = isStatic.checked));
+  const timeKey = h('input', {name: 'time', placeholder: 'none: records have the time of their arrival', spellcheck: 'false'});
   const key = `${Date.now()}-${Math.random()}`; // so that pressing Post again, after no answer, adds nothing twice
   name.disabled = isStatic.checked;
   const send = async () => {
     if (isStatic.checked) return request('graphs', {method: 'POST', body: file, headers}).then(() => toast(`${file.name} is in the static data.`));
+    if (timeKey.value.trim() && !streamNamed(name.value.trim())?.accepted) {
+      const settings = {...streamNamed(name.value.trim())?.settings, timestamp: `?${timeKey.value.trim().replace(/^\?/, '')}`};
+      await request(streamPath(name.value.trim()), {method: 'PUT', body: JSON.stringify(settings)});
+    }
     /** @type {{accepted: number, rejected: number, warnings?: Reason[]}} */
     const receipt = await json(streamPath(name.value.trim()), {method: 'POST', body: file, headers: {...headers, 'Idempotency-Key': key}});
     toast(`${lastSegment(name.value)} has accepted ${count(receipt.accepted)}${receipt.rejected ? `, and rejected ${count(receipt.rejected)}` : ''}.`, receipt.rejected ? 'bad' : 'good');
@@ -58,6 +71,7 @@ async function post(file) {
   const content = [
     h('p', {}, `${file.name}, ${bytes(file.size)}`),
     h('label', {class: 'field'}, 'Stream', name), h('datalist', {id: 'destinations'}, ...destinations().map(value => h('option', {value}))),
+    /^(csv|tsv|(nd)?jsonl?)$/i.test(extension) && h('label', {class: 'field'}, 'Column or key with the time, for a new stream of records', timeKey),
     h('label', {class: 'flag'}, isStatic, 'Add it to the static data instead'),
   ];
   if (await ask('Post a file', content, {action: 'Post', submit})) await look();

@@ -2,7 +2,7 @@
 
 import {toast} from '../lib/dialog.js';
 import {streamNamed} from '../lib/server.js';
-import {add, connect, disconnect, nodeOf, objection, remove} from '../program/graph.js';
+import {add, connect, disconnect, nodeOf, objection, readInline, remove} from '../program/graph.js';
 import {kinds} from '../program/kinds.js';
 
 /** @import {Port} from '../lib/types.js' */
@@ -72,7 +72,7 @@ export function deleteSelection(program) {
   if (!selected) return;
   const input = selection?.input;
   const touched = input === undefined ? [selected] : [selected, nodeOf(program.graph, selected.inputs[input]?.node)];
-  if (touched.some(node => node?.fields.inline)) return toast('This window is written inside its query’s pattern. Delete it there.', 'bad');
+  if (touched.some(node => node?.fields.inline) || (input === undefined && readInline(program.graph, selected))) return toast('This window is written inside its query’s pattern. Delete it there.', 'bad');
   program.edit(graph => {
     if (input === undefined) remove(graph, selected);
     else disconnect(selected, input);

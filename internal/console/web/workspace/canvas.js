@@ -3,7 +3,7 @@ import {empty} from '../lib/parts.js';
 import {nodeOf} from '../program/graph.js';
 import {addNode, arrange, deleteSelection, join} from './actions.js';
 import {boxHeight, boxWidth, layOut} from './layout.js';
-import {arrowShape, curve, nodeShape, portY} from './shapes.js';
+import {arrowShape, curve, nodeShape, placeLabels, portY} from './shapes.js';
 import {Viewport} from './viewport.js';
 
 /** @import {Box} from '../program/graph.js' */
@@ -116,7 +116,7 @@ export class Canvas {
     }));
     const inOrder = graph.nodes.toSorted((a, b) => (this.#layout.corners.get(a.id)?.x ?? 1e9) - (this.#layout.corners.get(b.id)?.x ?? 1e9));
     patch(this.#lines, ...arrows.map(arrow => arrow.line));
-    patch(this.#labels, ...arrows.map(arrow => arrow.label));
+    patch(this.#labels, ...placeLabels(arrows));
     patch(this.#nodes, ...inOrder.map(node => nodeShape(program, this.#monitor, node, this.#corner(node))));
     const [xs, ys] = /** @type {const} */ (['x', 'y']).map(axis => graph.nodes.map(node => this.#corner(node)[axis]));
     if (xs.length > 0) this.#view.contain({left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs) + boxWidth, bottom: Math.max(...ys) + boxHeight});

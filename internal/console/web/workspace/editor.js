@@ -50,8 +50,9 @@ export function editor(program, signal) {
   }}, mark.line && h('b', {}, `${mark.line}:${mark.column} `), explain(mark));
 
   let shown = program.selection?.node;
+  let rewritten = false; // which the browser's own undo knows nothing of
   function draw() {
-    if (field.value !== program.text.replace(/\r\n?/g, '\n')) field.value = program.text;
+    if (field.value !== program.text.replace(/\r\n?/g, '\n')) [rewritten, field.value] = [Boolean(field.value), program.text];
     copy.replaceChildren(...coloured(program));
     patch(numbers, program.text.split('\n').map((_, i) => i + 1).join('\n'));
     const mark = program.error ?? program.warnings.at(0);
@@ -63,7 +64,12 @@ export function editor(program, signal) {
     shown = program.selection?.node;
   }
 
-  field.addEventListener('input', () => program.type(field.value));
+  field.addEventListener('input', () => program.type(field.value, 'typing'));
+  field.addEventListener('keydown', event => {
+    if (!rewritten || event.key !== 'z' || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    program.undo();
+  });
   field.addEventListener('click', () => {
     const at = field.selectionStart;
     const within = program.graph.nodes.filter(({place}) => place && place.start <= at && at <= place.end);

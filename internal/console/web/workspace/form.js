@@ -1,7 +1,7 @@
 // The form of one node. Every change goes to the program at once.
 
 import {button, fill, h} from '../lib/dom.js';
-import {disconnect, fitOutputs} from '../program/graph.js';
+import {disconnect, fitOutputs, readInline} from '../program/graph.js';
 import {conditionsOf, kinds} from '../program/kinds.js';
 import {join, refusal} from './actions.js';
 import {apply, declarationsFor, hintsFor} from './hints.js';
@@ -26,7 +26,7 @@ function textField(program, node, {key, label, type, example}, value, set) {
   const element = h('div', {class: 'field'}, h('label', {}, label, input), offered);
   /** @param {Hint} [hint] */
   const changed = hint => program.edit(graph => {
-    set(input.value, hint);
+    set((value = input.value), hint);
     if (hint) graph.prologue = graph.prologue.replace(/\n?$/, end => declarationsFor(program, hint) + end);
   }, `${node.id} ${key}`);
   /** @param {Hint} hint */
@@ -36,7 +36,11 @@ function textField(program, node, {key, label, type, example}, value, set) {
     changed(hint);
   }}, hint.label);
   input.value = value;
-  input.addEventListener('input', () => changed());
+  if (type !== 'stream' && type !== 'output') input.addEventListener('input', () => changed());
+  else { // half of a stream's name may be all of another's
+    input.addEventListener('change', () => input.value.trim() !== value && changed());
+    input.addEventListener('keydown', event => event.key === 'Enter' && !event.ctrlKey && (event.preventDefault(), changed()));
+  }
   input.addEventListener('focus', async () => {
     const rows = await hintsFor(program, node, type);
     if (document.activeElement !== input || offered.hasChildNodes()) return;
@@ -68,9 +72,10 @@ function ownField(program, node, field) {
  */
 function nameFields(program, node) {
   if (node.kind === 'query_window') return [];
+  if (readInline(program.graph, node)) return [h('p', {}, 'A query’s pattern names this stream. Change the name in the text.')];
   return node.outputs.map((output, i) => {
     const field = node.kind === 'stream' ? {key: 'stream', label: 'Name', type: 'stream', example: ':name, <IRI> or a word'}
-      : {key: `into${i}`, label: `Name of ${node.outputs.length > 1 ? `output ${i + 1}` : 'the output'}`, type: 'name', example: 'none'};
+      : {key: `into${i}`, label: `Name of ${node.outputs.length > 1 ? `output ${i + 1}` : 'the output'}`, type: 'output', example: 'none'};
     return textField(program, node, field, output.name, (value, hint) => Object.assign(output, {name: value.trim(), stream: hint?.stream ?? '', invented: false}));
   });
 }

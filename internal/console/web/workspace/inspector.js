@@ -59,7 +59,7 @@ function arrowFacts(program, monitor, to, input) {
   const variables = from?.outputs[port?.output ?? 0].variables ?? [];
   /** @type {[string, Child][]} */
   const pairs = [['From', from && kinds[from.kind].title], ['To', kinds[to.kind].title]];
-  if (variables.length > 0) pairs.push(['Variables', h('code', {}, variables.map(name => `?${name}`).join(' '))]);
+  if (variables.length > 0) pairs.push(['Binds', h('code', {}, variables.map(name => `?${name}`).join(' '))]);
   if (flow) pairs.push(['Rate', rate(flow.perSecond)], ['Passed', count(flow.total)], ['Depth', count(flow.depth)]);
   return [facts(pairs), h('p', {class: 'help'}, 'Its depth is what waits for time to move on, or for its turn. Click a box in the palette to put it into this arrow.')];
 }

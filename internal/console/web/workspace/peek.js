@@ -24,22 +24,26 @@ import {RowTable} from '../results/table.js';
 
 /** A query that has read more than this is run again only when the user asks. */
 const smallHistory = 200_000;
+const recalled = 500;
 
 /**
  * Shows the answer to a request again and again, and leaves the server idle for most of the time.
  * @param {string} path
+ * @param {number} limit
  * @param {() => unknown} version It changes when the answer may have.
  * @returns {NonNullable<Sight['watch']>}
  */
-const polling = (path, version) => (rows, signal, say) => {
+const polling = (path, limit, version) => (rows, signal, say) => {
   /** @type {unknown} */
   let shown = {};
   repeat(signal, 500, async round => {
     const [began, now] = [performance.now(), version()];
     if (now === shown) return;
-    rows.replace(await allLines(path, round));
+    /** @type {Result[]} */
+    const newest = await allLines(`${path}limit=${limit}`, round);
+    rows.replace(newest);
     shown = now;
-    say('');
+    say(newest.length === limit ? `only the newest ${limit}` : '');
     await sleep(5 * (performance.now() - began));
   }, error => say(messageOf(error)));
 };
@@ -56,10 +60,10 @@ const tapping = (path, monitor, tools) => (rows, signal, say) => {
   const recall = async () => {
     fill(tools);
     /** @type {Result[]} */
-    const earlier = await allLines(`${path}&follow=false`, signal).catch(error => (signal.aborted || say(messageOf(error)), []));
+    const earlier = await allLines(`${path}&follow=false&limit=${recalled}`, signal).catch(error => (signal.aborted || say(messageOf(error)), []));
     if (live || earlier.length === 0) return;
     rows.replace(earlier);
-    say('the last that passed');
+    say(earlier.length === 1 && rows.length >= recalled ? 'the first of the last result' : 'the last that passed');
   };
   repeat(signal, 500, async round => {
     for await (const passed of /** @type {AsyncGenerator<Result[]>} */ (lines(path, round))) {
@@ -67,7 +71,7 @@ const tapping = (path, monitor, tools) => (rows, signal, say) => {
       live = true;
       fill(tools);
       rows.add(passed);
-      say('live, up to 800 a second');
+      say('live; a sample above 800 a second');
     }
   }, error => say(messageOf(error)));
   sleep(400).then(() => {
@@ -89,7 +93,7 @@ function sightOf({graph, selected, selection}, monitor, tools) {
   const node = port ? nodeOf(graph, port.node) : selected;
   if (node?.kind === 'stream') {
     const [{stream}] = node.outputs;
-    const watch = stream ? polling(`${streamPath(stream)}/latest?limit=200`, () => Math.floor(performance.now() / 1000)) : undefined;
+    const watch = stream ? polling(`${streamPath(stream)}/latest?`, 200, () => Math.floor(performance.now() / 1000)) : undefined;
     return {key: stream, title: 'Newest in the stream', advice: 'Drop a file on the page to post it.', watch};
   }
   if (!status) return {key: '', title: 'Rows', advice: 'Once the query runs, its results appear here. Click an arrow to see the rows that pass along it, or a window to see what it holds.'};
@@ -99,7 +103,7 @@ function sightOf({graph, selected, selection}, monitor, tools) {
   const at = `at=${node.running.line}:${node.running.column}`;
   if (node.kind === 'query_window') {
     const version = () => JSON.stringify({...monitor.window(node), waiting: 0});
-    return {key: `${status.generation} ${at}`, title: 'Elements in the window', advice: 'It was empty when it was last evaluated.', watch: polling(`${queryPath(name)}/window?${at}&limit=500`, version)};
+    return {key: `${status.generation} ${at}`, title: 'Elements in the window', advice: 'It was empty when it was last evaluated.', watch: polling(`${queryPath(name)}/window?${at}&`, 500, version)};
   }
   const path = `${queryPath(name)}/rows?${at}&output=${port?.output ?? 0}`;
   return {key: `${status.generation} ${path}`, title: `Out of ${title}`, advice: 'Nothing has passed yet.', watch: tapping(path, monitor, tools)};

@@ -70,7 +70,7 @@ export function nodeShape(program, monitor, node, corner) {
   const {error, selection} = program;
   const unfinished = program.leftOut.has(node.id);
   const wrong = error && node.place && node.place.start <= error.start && error.start < node.place.end;
-  const [state, loss] = unfinished ? ['', lack(node) || (node.kind === 'stream' ? 'Nothing reads it yet' : 'Not in the text yet')] : wrong ? ['', error.cause] : figures(monitor, node);
+  const [state, loss] = unfinished ? ['', lack(node) || (node.kind === 'stream' ? 'Nothing reads it yet' : 'Not in the text yet')] : wrong ? ['', error.cause] : monitor.status && !node.running && program.edited && !program.stale ? ['', 'not running yet'] : figures(monitor, node);
   const text = summary(program, node);
   const last = node.kind !== 'stream' && node.outputs.length === 1 && readersOf(program.graph, node).length === 0;
   const selected = selection?.node === node.id && selection.input === undefined;
@@ -123,5 +123,22 @@ export function arrowShape(program, monitor, {from, to, input, points}) {
     ...data, type: 'button', class: `gauge ${flow ? '' : 'blank'}`, 'aria-pressed': String(selected), 'aria-label': `Arrow from ${kinds[from.kind].title} to ${kinds[to.kind].title}${words}`,
     title: flow && `${count(flow.total)} have passed, and ${count(flow.depth)} are queued`,
   }, name && h('em', {}, name), flow && h('b', {}, rate(flow.perSecond)), flow && h('span', {class: flow.depth > 0 && 'deep'}, `depth ${count(flow.depth)}`));
-  return {line, label: place(label, {x: (start.x + end.x) / 2 - 3, y: (start.y + end.y) / 2})};
+  return {line, label, at: {x: (start.x + end.x) / 2 - 3, y: (start.y + end.y) / 2}, height: 4 + 14 * label.childElementCount};
+}
+
+/**
+ * Places the labels of arrows, and moves apart those that would overlap.
+ * @param {ReturnType<typeof arrowShape>[]} arrows
+ */
+export function placeLabels(arrows) {
+  for (const column of Map.groupBy(arrows, arrow => Math.round(arrow.at.x / 50)).values()) {
+    column.sort((a, b) => a.at.y - b.at.y);
+    for (let round = 0; round < column.length * 2; round++) {
+      column.slice(1).forEach((lower, i) => {
+        const overlap = Math.max(0, (lower.height + column[i].height) / 2 + 2 - (lower.at.y - column[i].at.y));
+        [column[i].at.y, lower.at.y] = [column[i].at.y - overlap / 2, lower.at.y + overlap / 2];
+      });
+    }
+  }
+  return arrows.map(arrow => place(arrow.label, arrow.at));
 }

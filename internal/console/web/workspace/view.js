@@ -1,3 +1,4 @@
+import {sleep} from '../lib/api.js';
 import {drag, h} from '../lib/dom.js';
 import {addNode} from './actions.js';
 import {Canvas} from './canvas.js';
@@ -31,7 +32,8 @@ function divider(canvas) {
 export function networkView(monitor, program, signal) {
   const details = inspector(program, monitor, signal);
   const canvas = new Canvas(program, monitor, signal, details.focus);
-  const boxes = palette((kind, dropped) => {
+  const boxes = palette(async (kind, dropped) => {
+    while (program.stale && !program.checked && !signal.aborted) await sleep(20);
     if (dropped) canvas.drop(kind, dropped);
     else addNode(program, kind);
     details.focus();
