@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -56,22 +55,31 @@ func Main(args []string) int {
 		os.Exit(statusInterrupted)
 	})()
 
+	root := Command()
+	root.SetArgs(args)
+	return report(root.ExecuteContext(ctx))
+}
+
+// Command returns the tree of commands and their flags.
+func Command() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "rsp",
-		Short:         "Run continuous SPARQL queries over RDF streams",
+		Use:   "rsp",
+		Short: "Run continuous SPARQL queries over RDF streams",
+		Example: `  rsp validate readings.trig
+  rsp run averages.rq readings.trig --data rooms.ttl
+  rsp serve --demo`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		root.Version = info.Main.Version
 	}
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return callError(err.Error(), "see "+c.CommandPath()+" --help")
 	})
 	registerLimits(root.PersistentFlags())
-	root.AddCommand(runCommand(), queryCommand(), explainCommand(), validateCommand(), sortCommand(), mergeCommand(), convertCommand(), replayCommand(), diffCommand(), serveCommand(), migrateCommand(), conformanceCommand())
-	root.SetArgs(args)
-	return report(root.ExecuteContext(ctx))
+	root.AddCommand(runCommand(), queryCommand(), explainCommand(), validateCommand(), sortCommand(), mergeCommand(), convertCommand(),
+		replayCommand(), diffCommand(), serveCommand(), migrateCommand(), conformanceCommand(), versionCommand())
+	addCompletion(root)
+	return root
 }
 
 func report(err error) int {

@@ -11,8 +11,8 @@ func convertCommand() *cobra.Command {
 
 However its elements were found, each is written as a named graph with its timestamp before it.
 They keep their order, unless --lateness or --slack sorts them.`,
-		Example: `  rsp convert weather.trig -o weather.nq.zst
-  rsp convert observations.ttl --timestamp sosa:resultTime --format jsonld`,
+		Example: `  rsp convert readings.trig -o readings.nq.zst
+  rsp convert readings.trig --format jsonld`,
 		Args: arguments(0, 1),
 	}, func(inputs []*toolInput, out *toolOutput) error { return out.finish(inputs[0].read(out.put), t.warn) })
 	t.lateFlags.register(c)

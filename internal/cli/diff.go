@@ -44,8 +44,8 @@ func diffCommand() *cobra.Command {
 A and B are each a file, - for standard input, or the URL of a stream on a server.
 A flag about syntax or time applies to both files, or to one if written --timezone FILE=+02:00.
 The exit status is 0 if they are equal, 1 if they differ, and 2 after any error.`,
-		Example: `  rsp diff gateway.trig http://127.0.0.1:7878/streams/readings --missing lost.trig
-  rsp diff a.nq b.jsonld --by sosa:madeBySensor --triples`,
+		Example: `  rsp diff readings.trig http://127.0.0.1:7878/streams/readings --missing lost.trig
+  rsp diff readings.trig pumps.trig --by sosa:madeBySensor --triples`,
 		Args: discreetly(arguments(2, 2)),
 		RunE: func(c *cobra.Command, args []string) error {
 			if err := refuseFlagsForFiles(c, args, ownFlags); err != nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/lines"
 	"github.com/rdfstream/rsp/internal/reconcile"
 	"github.com/rdfstream/rsp/internal/syntax/write"
 	"github.com/rdfstream/rsp/internal/term"
@@ -71,13 +71,13 @@ func (l differenceLine) String() string {
 }
 
 func printDifferences(differences []reconcile.Difference, asJSON, triples bool) error {
-	out := bufio.NewWriter(stdout)
-	lines := jsontext.NewEncoder(out)
+	out := lines.NewBuffer(stdout)
+	objects := jsontext.NewEncoder(out)
 	mixedUnits := slices.ContainsFunc(differences, func(d reconcile.Difference) bool { return d.Item().Unit != differences[0].Item().Unit })
 	for _, d := range differences {
 		if line := lineOf(d, triples, mixedUnits); !asJSON {
 			_, _ = fmt.Fprintln(out, line) // Flush reports it
-		} else if err := json.MarshalEncode(lines, line); err != nil {
+		} else if err := json.MarshalEncode(objects, line); err != nil {
 			return err
 		}
 	}

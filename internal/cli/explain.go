@@ -26,7 +26,7 @@ and each pipeline as a chain of boxes.
 
 Given inputs as for rsp run, or data as for rsp query, it runs the program without printing results, and adds
 for each operator the rows that it passed on, the most that it held, and the time that it took.`,
-		Example: "  rsp explain hot.rq\n  rsp explain hot.rq weather.trig",
+		Example: "  rsp explain alerts.rq\n  rsp explain alerts.rq readings.trig",
 		Args:    discreetly(arguments(1, 2)),
 		RunE:    func(c *cobra.Command, args []string) error { return f.run(c.Context(), args) },
 	}

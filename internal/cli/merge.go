@@ -23,7 +23,7 @@ func mergeCommand() *cobra.Command {
 
 Each input keeps its own blank nodes, unless --union is given. The FILE - is standard input.
 A flag about syntax or time applies to every input, or to one if written --lateness FILE=5s.`,
-		Example: "  rsp merge berlin.jsonld madrid.jsonld paris.jsonld -o all.trig",
+		Example: "  rsp merge readings.trig pumps.trig -o all.trig",
 		Args:    arguments(1, -1),
 	}, func(inputs []*toolInput, out *toolOutput) error {
 		u := stream.Union{Orders: inputs[0].policy.Orders, Limit: mergeLookAhead}

@@ -101,6 +101,9 @@ func createFile(path string, used []string) (*os.File, error) {
 // open gives each statement its output. Those that no statement reads go to the screen, unless sent elsewhere.
 func (f *outputFlags) open(ctx context.Context, p *program, screen io.Writer) (*outputs, error) {
 	format := strings.ToLower(f.format)
+	if format == "ndjsonld" { // the tools' name for what is written here
+		format = "jsonld"
+	}
 	if _, err := setting.OneOf(slices.Concat(rowFormats, graphFormats)...)(format); err != nil && format != "" {
 		return nil, flagError("format", f.format, err)
 	}

@@ -26,7 +26,7 @@ func queryCommand() *cobra.Command {
 		Long: `Answer the SPARQL query in the file QUERY over the files given as arguments or with --data.
 
 A finite stream is a dataset too: its timestamps are in the default graph, and GRAPH matches its elements.`,
-		Example: "  rsp query sensors.rq --data sensors.ttl",
+		Example: "  rsp query census.rq rooms.ttl",
 		Args:    arguments(1, -1),
 		RunE: func(c *cobra.Command, args []string) error {
 			return interruptible(c.Context(), func() error { return f.run(c.Context(), args) })

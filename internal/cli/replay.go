@@ -30,7 +30,7 @@ func replayCommand() *cobra.Command {
 
 The first is due at the start, and so is any that is late. Timestamps are left as they are.
 With --to, a broker gets a message for each element, and an HTTP server a POST for all that are due together.`,
-		Example: `  rsp replay traffic.trig --speed 60 | rsp run jams.rq
+		Example: `  rsp replay traffic.trig --speed 3600 | rsp run jam.rq
   rsp replay traffic.trig --rate 100 --format ndjsonld
   rsp replay traffic.trig --speed max --to http://127.0.0.1:7878/streams/traffic
   rsp replay traffic.csv --rate 10 --to mqtt://localhost/traffic`,

@@ -34,9 +34,9 @@ A program with one input reads FILE, or standard input; bind several with --stre
 In place of a file, an input or an --output may be a URL: mqtt, kafka, nats or http, and for an input ws.
 Results go to standard output as each is ready; warnings and a summary go to standard error.
 A flag about syntax or time applies to every input, or to one if written --lateness NAME=5s.`,
-		Example: `  rsp run hot.rq weather.trig
-  rsp run join.rq --stream roads=roads.nq.gz --stream parking=parking.trig --data sensors.ttl
-  rsp run hot.rq 'mqtt://localhost/weather/#' --output kafka://localhost/alerts`,
+		Example: `  rsp run averages.rq readings.trig --data rooms.ttl
+  rsp run peaks.rq --stream readings=readings.trig --stream pumps=pumps.trig
+  rsp run alerts.rq 'mqtt://localhost/readings/#' --output kafka://localhost/alerts`,
 		Args: discreetly(arguments(1, 2)),
 		RunE: func(c *cobra.Command, args []string) error { return f.run(c.Context(), args) },
 	}

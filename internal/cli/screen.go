@@ -16,6 +16,10 @@ var errClosedPipe = errors.New("nobody reads standard output any more")
 
 var stdoutLines = lines.To(os.Stdout)
 
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
 // stdout is standard output.
 var stdout = writerFunc(func(p []byte) (int, error) {
 	n, err := stdoutLines.Write(p)

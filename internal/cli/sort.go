@@ -18,8 +18,8 @@ func sortCommand() *cobra.Command {
 
 The statements of an element may stand anywhere in its file. Elements with one time keep their order.
 What does not fit in memory goes through temporary files.`,
-		Example: `  rsp sort dump.nq.gz -o stream.trig
-  rsp sort page.ttl --timestamp dcterms:modified --untimed skip`,
+		Example: `  rsp sort readings.trig pumps.trig -o all.nq.gz
+  rsp sort dump.ttl --timestamp dcterms:modified --untimed skip`,
 	}, func(inputs []*toolInput, out *toolOutput) error {
 		space, err := space.space()
 		if err != nil {

@@ -106,10 +106,6 @@ func (o *toolOutput) settleSyntax() error {
 	return nil
 }
 
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
-
 func (o *toolOutput) write(p []byte) (n int, err error) {
 	if o.writer == nil && o.path == standardInput {
 		o.writer = stdout

@@ -25,7 +25,7 @@ and disorder, reused names, what belongs to no element, and its profile. If it d
 try other ways to read it, and print the command that works.
 
 The exit status is 0 if each is a stream with the flags given, and gives no name to two graphs; and else 1.`,
-		Example: "  rsp validate unknown.ttl\n  rsp validate traffic.trig --lateness 5m",
+		Example: "  rsp validate dump.ttl\n  rsp validate traffic.trig --lateness 5m",
 		RunE: func(c *cobra.Command, args []string) error {
 			return interruptible(c.Context(), func() error { return f.run(c, args) })
 		},
