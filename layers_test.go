@@ -16,7 +16,7 @@ const module = "github.com/rdfstream/rsp"
 
 // layers is the table of docs/architecture.md, from the top. A package's name covers those below it.
 var layers = []string{
-	"cmd internal/cli internal/benchmark",
+	"cmd internal/cli internal/benchmark internal/release",
 	"internal/server internal/bridge internal/demo internal/servertest",
 	"internal/service internal/console internal/drawing",
 	"internal/crew",

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	_ "pgregory.net/rapid" // defines the flags that Seed sets
@@ -16,11 +15,20 @@ import (
 // Required is the environment variable under which a test that lacks its data or a program fails instead of skipping.
 const Required = "RSP_TEST_ALL"
 
+// Root returns the repository's folder.
+func Root(t testing.TB) string {
+	t.Helper()
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Dir(string(module))
+}
+
 // Shared returns a path below the folder "shared" that stands beside the repository.
 func Shared(t testing.TB, elem ...string) string {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	path := filepath.Join(append([]string{filepath.Dir(here), "..", "..", "..", "shared"}, elem...)...)
+	path := filepath.Join(append([]string{Root(t), "..", "shared"}, elem...)...)
 	if _, err := os.Stat(path); err != nil {
 		if os.Getenv(Required) != "" {
 			t.Fatalf("%s is set, but the test data is missing: %v", Required, err)
