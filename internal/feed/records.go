@@ -5,7 +5,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
-	"github.com/rdfstream/rsp/internal/intake"
+	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax/records"
 	"github.com/rdfstream/rsp/internal/syntax/write"
@@ -17,11 +17,11 @@ func (s *Source) arrives() bool {
 }
 
 // keyTimer returns a new one for TimeKey, or nil if there is none.
-func (s *Source) keyTimer() *intake.KeyTimer {
+func (s *Source) keyTimer() *pipeline.KeyTimer {
 	if s.TimeKey == "" {
 		return nil
 	}
-	timer, _ := intake.NewKeyTimer(s.TimeKey, s.Input.Zone, s.Input.Unit) // a variable always compiles
+	timer, _ := pipeline.NewKeyTimer(s.TimeKey, s.Input.Zone, s.Input.Unit) // a variable always compiles
 	return timer
 }
 

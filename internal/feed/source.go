@@ -12,8 +12,8 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
-	"github.com/rdfstream/rsp/internal/intake"
 	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/read"
@@ -51,11 +51,11 @@ type Source struct {
 	Dropped, Skipped int
 	Bytes            int64
 
-	borrowed timestamp.Instant // the time from which heartbeats count while there has been no element
-	rejected framing.Element   // the latest, which another track may reject again
-	places   []place           // of the latest messages
-	timer    *intake.KeyTimer  // for TimeKey
-	doubted  bool              // whether that has given its warning
+	borrowed timestamp.Instant  // the time from which heartbeats count while there has been no element
+	rejected framing.Element    // the latest, which another track may reject again
+	places   []place            // of the latest messages
+	timer    *pipeline.KeyTimer // for TimeKey
+	doubted  bool               // whether that has given its warning
 	warn     func(*diag.Error)
 	batches  chan *batch
 	spent    chan *batch // those that have been applied, whose lists the parser may use again

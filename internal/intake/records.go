@@ -48,7 +48,7 @@ func (r Reader) records(p *Post, doc Document, format read.Format) error {
 
 // stamper returns what times a record by a key.
 func (r Reader) stamper(p *Post, key string, options *records.Options) (func(*row.Row) *diag.Error, error) {
-	timer, err := NewKeyTimer(key, r.Rules.Zone, r.Rules.Unit)
+	timer, err := pipeline.NewKeyTimer(key, r.Rules.Zone, r.Rules.Unit)
 	options.Named, options.Keep = append(options.Named, key), func(variable string) bool {
 		timer.Keys.Saw(variable)
 		return true

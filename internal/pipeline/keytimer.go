@@ -1,4 +1,4 @@
-package intake
+package pipeline
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
-	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/timestamp"
@@ -16,9 +15,9 @@ import (
 // A KeyTimer gives records the time that one of their keys has, as TIMESTAMP BY would. It is for one goroutine.
 type KeyTimer struct {
 	// Keys is to be told of those that the records have, which an error lists.
-	Keys pipeline.Records
+	Keys Records
 
-	timer *pipeline.Timer
+	timer *Timer
 	zone  *time.Location
 	unit  time.Duration
 }
@@ -26,7 +25,7 @@ type KeyTimer struct {
 // NewKeyTimer takes a key without its "?". The zone may be nil for UTC, and the unit 0 for milliseconds.
 func NewKeyTimer(key string, zone *time.Location, unit time.Duration) (k *KeyTimer, err error) {
 	k = &KeyTimer{zone: zone, unit: unit}
-	k.timer, err = new(pipeline.Compiler).Timer(&sparql.From{Timestamp: &sparql.Variable{Name: key}}, "", &k.Keys)
+	k.timer, err = new(Compiler).Timer(&sparql.From{Timestamp: &sparql.Variable{Name: key}}, "", &k.Keys)
 	return k, err
 }
 
