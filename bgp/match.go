@@ -20,7 +20,7 @@ type Solution map[string]rdf.Term
 // particular order. The caller may keep the solutions. The dataset must not change meanwhile.
 func Match(g dataset.Graph, patterns ...Triple) iter.Seq[Solution] {
 	return func(yield func(Solution) bool) {
-		dict, graph := store.View(g).Open()
+		dict, graph := store.Open(g)
 		compiled, vars, possible := compile(dict, patterns)
 		if !possible {
 			return

@@ -16,7 +16,10 @@ import (
 
 // A Dataset is a default graph and named graphs. The zero Dataset is empty and
 // ready to use. Searches build indexes, so not even they may run concurrently.
-type Dataset store.Memory
+type Dataset struct {
+	dict *store.Dict
+	data *store.Dataset
+}
 
 // Of returns the dataset of a window. Its default graph is the set union of the
 // elements' graphs, their timestamp triples and their annotations.
@@ -39,7 +42,12 @@ func Of(window ...rdfstream.Element) *Dataset {
 	return d
 }
 
-func (d *Dataset) open() (*store.Dict, *store.Dataset) { return (*store.Memory)(d).Open() }
+func (d *Dataset) open() (*store.Dict, *store.Dataset) {
+	if d.dict == nil {
+		d.dict, d.data = store.NewDict(), store.NewDataset()
+	}
+	return d.dict, d.data
+}
 
 // Add adds a statement.
 func (d *Dataset) Add(q rdf.Quad) {
@@ -54,14 +62,14 @@ func (d *Dataset) Add(q rdf.Quad) {
 // Default returns the default graph.
 func (d *Dataset) Default() Graph {
 	dict, data := d.open()
-	return Graph(store.NewView(dict, data.Default))
+	return Graph{store.NewView(dict, data.Default)}
 }
 
 // Graph returns the graph with a name, or an empty one if there is none.
 func (d *Dataset) Graph(name rdf.Term) Graph {
 	dict, data := d.open()
 	if id := dict.Find(term.Encode(name)); id != 0 {
-		return Graph(store.NewView(dict, data.Graph(id)))
+		return Graph{store.NewView(dict, data.Graph(id))}
 	}
 	return Graph{}
 }
@@ -82,11 +90,13 @@ func (d *Dataset) Names() []rdf.Term {
 }
 
 // A Graph is a set of triples in a [Dataset]. The zero Graph is empty.
-type Graph store.View
+type Graph struct{ view }
+
+type view = store.View
 
 // Len returns the number of triples.
 func (g Graph) Len() int {
-	_, graph := store.View(g).Open()
+	_, graph := store.Open(g)
 	return graph.Len()
 }
 
@@ -94,7 +104,7 @@ func (g Graph) Len() int {
 // The zero Term stands for any. The dataset must not change meanwhile.
 func (g Graph) Find(subject, predicate, object rdf.Term) iter.Seq[rdf.Triple] {
 	return func(yield func(rdf.Triple) bool) {
-		dict, graph := store.View(g).Open()
+		dict, graph := store.Open(g)
 		var want store.Triple
 		for i, t := range [3]rdf.Term{subject, predicate, object} {
 			if want[i] = dict.Find(term.Encode(t)); want[i] == 0 && !t.IsZero() {

@@ -31,12 +31,12 @@ func (b *Bindings) Bind(predicate string, o Order) error {
 	return nil
 }
 
-// Of returns the order of a predicate, which is [Chronological] unless another is bound.
+// Of returns the order of a predicate, which is [Chronological] unless another is bound. b may be nil.
 func (b *Bindings) Of(predicate string) Order {
-	if o, ok := b.orders[predicate]; ok {
-		return o
+	if b == nil || b.orders[predicate] == nil {
+		return Chronological
 	}
-	return Chronological
+	return b.orders[predicate]
 }
 
 func nameOf(o Order) string {

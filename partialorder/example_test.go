@@ -13,15 +13,9 @@ func Example() {
 	short := timestamp.Interval{Begin: 0, End: 10 * second}
 
 	for _, order := range []partialorder.Order{partialorder.Chronological, partialorder.Bounds} {
-		checker := partialorder.NewChecker(order)
-		checker.Admit(long)
-		if earlier, ok := checker.Admit(short); ok {
-			fmt.Println(order, "admits the short interval")
-		} else {
-			fmt.Println(order, "finds it late after", earlier)
-		}
+		fmt.Println(order, partialorder.Less(order, short, long))
 	}
 	// Output:
-	// chronological admits the short interval
-	// bounds finds it late after 1970-01-01T00:00:00Z/1970-01-01T00:01:00Z
+	// chronological false
+	// bounds true
 }

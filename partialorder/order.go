@@ -1,6 +1,5 @@
 // Package partialorder compares timestamps. It holds the three built-in orders,
-// binds one order to each timestamp predicate, and checks a sequence of times
-// against an order to find those that come late.
+// and binds one order to each timestamp predicate.
 package partialorder
 
 import (

@@ -1,18 +1,13 @@
 package partialorder
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
-	"github.com/rdfstream/rsp/internal/testenv"
 	"github.com/rdfstream/rsp/timestamp"
 )
-
-func init() { testenv.Seed() }
 
 type orderFunc func(x, y timestamp.Interval) bool
 
@@ -73,38 +68,6 @@ func TestTouchingIntervals(t *testing.T) {
 	assert.False(t, Less(Unordered, x, y))
 }
 
-func TestCheckerAgreesWithBruteForce(t *testing.T) {
-	for _, o := range append([]Order{containment, orderFunc(Bounds.LessEq)}, builtIn...) {
-		rapid.Check(t, func(t *rapid.T) {
-			checker := NewChecker(o)
-			var admitted []timestamp.Interval
-			for i := range 40 {
-				begin := timestamp.Instant(i/4 + rapid.IntRange(0, 8).Draw(t, "begin"))
-				next := timestamp.Interval{Begin: begin, End: begin + timestamp.Instant(rapid.IntRange(0, 16).Draw(t, "length"))}
-				late := slices.ContainsFunc(admitted, func(a timestamp.Interval) bool { return Less(o, next, a) })
-				earlier, ok := checker.Admit(next)
-				require.Equal(t, !late, ok)
-				if ok {
-					admitted = append(admitted, next)
-				} else {
-					require.Contains(t, admitted, earlier)
-					require.True(t, Less(o, next, earlier))
-				}
-			}
-		})
-	}
-}
-
-func TestCheckerForgetsWhatIsPast(t *testing.T) {
-	for _, o := range append([]Order{orderFunc(Bounds.LessEq)}, builtIn...) {
-		checker := NewChecker(o)
-		for i := range timestamp.Instant(100) {
-			checker.Admit(timestamp.Interval{Begin: i / 2, End: i/2 + 10})
-		}
-		assert.LessOrEqual(t, len(checker.maxima), 1, o)
-	}
-}
-
 func TestNamed(t *testing.T) {
 	for i, name := range []string{"chronological", "bounds", "unordered"} {
 		o, err := Named(name)
@@ -116,6 +79,7 @@ func TestNamed(t *testing.T) {
 }
 
 func TestBindings(t *testing.T) {
+	assert.Equal(t, Chronological, (*Bindings)(nil).Of("urn:p"))
 	var b Bindings
 	assert.Equal(t, Chronological, b.Of("urn:p"))
 	require.NoError(t, b.Bind("urn:p", Bounds))

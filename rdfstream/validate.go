@@ -12,15 +12,18 @@ import (
 )
 
 // A Profile is a kind of stream. Each is a special case of the one before, so they compare with >=.
-type Profile = stream.Profile
+type Profile uint8
 
 // The profiles.
 const (
-	General    Profile = stream.General
-	TimeSeries Profile = stream.TimeSeries // one predicate, instants with a zone, no name twice
-	Distinct   Profile = stream.Distinct   // and no time twice
-	Regular    Profile = stream.Regular    // and every gap a multiple of the least
+	General    Profile = iota
+	TimeSeries         // one predicate, instants with a zone, no name twice
+	Distinct           // and no time twice
+	Regular            // and every gap a multiple of the least
 )
+
+// String returns the profile's name, such as "regular time series".
+func (p Profile) String() string { return stream.Profile(p).String() }
 
 // A Report says what a sequence of elements holds.
 type Report struct {
@@ -54,8 +57,8 @@ func Validate(orders *partialorder.Bindings, s Stream) (Report, error) {
 		e.Zoned = err == nil && (reading.Zoned || reading.Integer)
 		census.Add(&e)
 	}
-	r := Report{Elements: census.Elements, Reused: census.Reused}
-	r.Profile, r.Spacing, _ = census.Profile()
+	profile, spacing, _ := census.Profile()
+	r := Report{Elements: census.Elements, Reused: census.Reused, Profile: Profile(profile), Spacing: spacing}
 	var late *Error
 	for i, t := range census.Tallies {
 		if i == 0 {

@@ -11,7 +11,6 @@ package window
 import (
 	"cmp"
 
-	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
 	"github.com/rdfstream/rsp/rdf"
@@ -41,7 +40,7 @@ func Between(orders *partialorder.Bindings, s rdfstream.Stream, spans ...Span) r
 				yield(rdfstream.Element{}, chosenTwice(predicate))
 				return
 			}
-			order := stream.OrderOf(orders, term.Encode(predicate))
+			order := orders.Of(predicate.Value())
 			chosen[predicate] = func(t timestamp.Interval) bool {
 				return below(order, span.From, &t, span.OpenFrom) && below(order, &t, span.To, span.OpenTo)
 			}

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rdfstream/rsp/internal/stream"
-	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
 	"github.com/rdfstream/rsp/rdf"
 	"github.com/rdfstream/rsp/rdfstream"
@@ -49,7 +47,7 @@ func nearest(orders *partialorder.Bindings, s rdfstream.Stream, anchors []Anchor
 		if anchor.Count < 0 {
 			return nil, &rdfstream.Error{Cause: "the anchor's Count is negative", Remedy: "give 0 or more"}
 		}
-		contests[predicate] = &contest{Anchor: anchor, order: stream.OrderOf(orders, term.Encode(predicate)), places: map[timestamp.Interval][]int{}, kept: kept}
+		contests[predicate] = &contest{Anchor: anchor, order: orders.Of(predicate.Value()), places: map[timestamp.Interval][]int{}, kept: kept}
 	}
 	place := 0
 	for e, err := range s {

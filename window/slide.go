@@ -72,7 +72,7 @@ type slider struct {
 
 func newSlider(orders *partialorder.Bindings, spec Spec) *slider {
 	s := &slider{log: slide.NewLog(store.NewDict()), waiting: map[int]rdfstream.Element{}}
-	s.window = s.log.Window(slide.Spec(spec), store.Tee{}, false)
+	s.window = s.log.Window(slide.SpecOf(spec), store.Tee{}, false)
 	s.schedule = slide.NewSchedule([]*slide.Window{s.window})
 	s.sequence = order.New(order.Policy{Orders: orders}, func(standIn *framing.Element) {
 		e := s.waiting[standIn.Track]
@@ -129,6 +129,8 @@ func (s Spec) check() error {
 		cause = "a Count below 1"
 	case s.Step > 0 && s.Kind != Range && s.Kind != Landmark, s.Stride > 0 && s.Kind != Elements:
 		cause = "a Step or a Stride that its Kind does not take"
+	case s.Lag > 0 && s.Kind != Range:
+		cause = "a Lag that its Kind does not take"
 	case s.Step == 0 && (s.Kind == Landmark || s.Lag > 0 || s.Offset != 0 || s.Closed == Left || s.ReportEmpty):
 		cause = "no Step, which its Kind or its options need"
 	default:

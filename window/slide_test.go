@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rdfstream/rsp"
+	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/streamtest"
 	"github.com/rdfstream/rsp/partialorder"
 	"github.com/rdfstream/rsp/rdf"
@@ -90,11 +91,23 @@ func TestSlideFollowsOnePredicateAndRefusesLateElements(t *testing.T) {
 }
 
 func TestSlideRefusesSpecsThatNoQueryCanHave(t *testing.T) {
-	for _, spec := range []window.Spec{{}, {Kind: 99}, {Kind: window.Elements}, {Range: 1, Step: -1}, {Kind: window.Now, Step: 1}, {Kind: window.Landmark}} {
+	for _, spec := range []window.Spec{{}, {Kind: 99}, {Kind: window.Elements}, {Range: 1, Step: -1}, {Kind: window.Now, Step: 1}, {Kind: window.Landmark}, {Kind: window.Landmark, Step: 1, Lag: 1}} {
 		var failure error
 		for _, failure = range window.Slide(nil, readings(), spec, rdf.Term{}) {
 			break
 		}
 		require.ErrorContains(t, failure, "correct its Spec", spec)
+	}
+}
+
+func TestKindsAndSidesAreThoseOfTheEngine(t *testing.T) {
+	for public, own := range map[window.Kind]slide.Kind{
+		window.Range: slide.Range, window.Now: slide.Now, window.Landmark: slide.Landmark, window.Timestamps: slide.Timestamps,
+		window.Elements: slide.Elements, window.Triples: slide.Triples, window.All: slide.All,
+	} {
+		require.Equal(t, own, slide.SpecOf(window.Spec{Kind: public}).Kind)
+	}
+	for public, own := range map[window.Side]slide.Side{0: slide.Unspecified, window.Left: slide.Left, window.Right: slide.Right} {
+		require.Equal(t, own, slide.SpecOf(window.Spec{Closed: public}).Closed)
 	}
 }

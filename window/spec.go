@@ -3,31 +3,30 @@ package window
 import (
 	"time"
 
-	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
 // A Kind is what a window's extent is measured in.
-type Kind = slide.Kind
+type Kind uint8
 
 // The kinds of window, each with what it holds at the time t.
 const (
-	Range      Kind = slide.Range      // [t − Range, t − Lag) with a Step; (t − Range, t] without
-	Now        Kind = slide.Now        // t alone
-	Landmark   Kind = slide.Landmark   // [Start, t)
-	Timestamps Kind = slide.Timestamps // the elements with the last Count distinct timestamps
-	Elements   Kind = slide.Elements   // the last Count elements
-	Triples    Kind = slide.Triples    // the last Count triples of the elements' graphs
-	All        Kind = slide.All        // everything, once, at the end of input
+	Range      Kind = iota // [t − Range, t − Lag) with a Step; (t − Range, t] without
+	Now                    // t alone
+	Landmark               // [Start, t)
+	Timestamps             // the elements with the last Count distinct timestamps
+	Elements               // the last Count elements
+	Triples                // the last Count triples of the elements' graphs
+	All                    // everything, once, at the end of input
 )
 
 // A Side is the end at which a stepped window includes its bound.
-type Side = slide.Side
+type Side uint8
 
-// The sides. Unless a window says which, it is closed on the left.
+// The sides. With the zero Side, a window is closed on the left.
 const (
-	Left  Side = slide.Left  // [t − Range, t)
-	Right Side = slide.Right // (t − Range, t]
+	Left  Side = iota + 1 // [t − Range, t)
+	Right                 // (t − Range, t]
 )
 
 // A Spec says when a window is evaluated and what it holds then. RSP-QL's
@@ -47,6 +46,7 @@ type Spec struct {
 	// 1970, shifted by Offset. With no Step, it evaluates at each distinct timestamp.
 	Step   time.Duration
 	Offset time.Duration
+	// Closed is the end of a window with a Step that includes its bound.
 	Closed Side
 	// ReportEmpty evaluates at every step, even through a gap in the stream.
 	ReportEmpty bool

@@ -104,7 +104,7 @@ func (a admission) admit(elements []framing.Element, noun string) *diag.Error {
 }
 
 func (a admission) orderOf(e *framing.Element) partialorder.Order {
-	return stream.OrderOf(a.Policy.Orders, e.Predicate)
+	return a.Policy.Orders.Of(e.Predicate.Value())
 }
 
 func (a admission) judge(lane *stored.Lane, e *framing.Element) (cause, remedy string) {

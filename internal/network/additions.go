@@ -38,7 +38,7 @@ func (in *Input) AddStatic(triples []term.Triple) {
 			continue
 		}
 		after := in.Frontier()
-		if slices.ContainsFunc(c.declared, func(w *sparql.Window) bool { return w.Stream == in.Stream && slide.Spec(w.Spec).Waits() }) {
+		if slices.ContainsFunc(c.declared, func(w *sparql.Window) bool { return w.Stream == in.Stream && slide.SpecOf(w.Spec).Waits() }) {
 			after = after.Add(-1)
 		}
 		for _, s := range c.statements {

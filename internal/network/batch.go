@@ -49,7 +49,7 @@ func (n *Network) grainOf(in *Input) time.Duration {
 			continue
 		}
 		for _, w := range s.Windows {
-			spec := slide.Spec(w.Spec)
+			spec := slide.SpecOf(w.Spec)
 			if windowed = true; !spec.Stepped() {
 				return 0
 			}

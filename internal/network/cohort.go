@@ -46,7 +46,7 @@ func (n *Network) cohortFor(windows []*sparql.Window) *cohort {
 
 // open puts the i-th window on a log, and returns what is read of it.
 func (c *cohort) open(i int, log *slide.Log, stepped bool) plan.Reads {
-	spec := slide.Spec(c.declared[i].Spec)
+	spec := slide.SpecOf(c.declared[i].Spec)
 	// A stepped result at t sums up the time before t, so it belongs to the window that ends then.
 	if spec.Closed == slide.Unspecified && stepped {
 		spec.Closed = slide.Right

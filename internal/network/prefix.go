@@ -38,7 +38,7 @@ func effectOf(written sparql.Box) (effect, []*sparql.Variable) {
 	case *sparql.Model:
 		return keyed, b.PartitionBy
 	case *sparql.Windowed:
-		switch spec := slide.Spec(b.Spec); {
+		switch spec := slide.SpecOf(b.Spec); {
 		case b.Gap == 0 && spec.Kind == slide.All:
 			return whole, nil
 		case b.Gap == 0 && spec.Kind == slide.Elements && spec.Stride > 1:

@@ -67,7 +67,7 @@ func (n *Network) newStatement(q plan.Query, scope string) (*Statement, error) {
 	s := &Statement{Query: q, network: n, scope: scope, answerer: answerer, cohort: c, unbound: q.Unbound()}
 	c.statements = append(c.statements, s)
 	s.Product = Product{Name: q.Name, Pos: q.Pos, graphs: q.Form == sparql.Construct || q.Form == sparql.Describe, frontier: s.resultsFrontier}
-	s.stepped = slices.ContainsFunc(q.Windows, func(w *sparql.Window) bool { return slide.Spec(w.Spec).Stepped() })
+	s.stepped = slices.ContainsFunc(q.Windows, func(w *sparql.Window) bool { return slide.SpecOf(w.Spec).Stepped() })
 	s.shape = row.NewShape(q.Vars...)
 	if !n.leavesToParts(q.Query) {
 		s.watch()

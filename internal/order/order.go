@@ -36,8 +36,8 @@ type Sequence struct {
 
 	predicate term.Key // that picked the order
 	order     partialorder.Order
-	checker   *partialorder.Checker // nil if the policy allows disorder
-	bounded   bool                  // the order says that nothing can end before the newest beginning
+	checker   *Checker // nil if the policy allows disorder
+	bounded   bool     // the order says that nothing can end before the newest beginning
 
 	frontier timestamp.Instant
 	reached  timestamp.Instant // the latest time released or promised
@@ -80,12 +80,10 @@ func (s *Sequence) SetPolicy(policy Policy) { s.policy, s.order, s.checker = pol
 // bind picks the order, once the predicate is known.
 func (s *Sequence) bind(predicate term.Key) {
 	s.predicate = term.Key(strings.Clone(string(predicate)))
-	if s.order = partialorder.Chronological; s.policy.Orders != nil {
-		s.order = s.policy.Orders.Of(predicate.Value())
-	}
+	s.order = s.policy.Orders.Of(predicate.Value())
 	s.bounded = s.order == partialorder.Chronological || s.order == partialorder.Bounds
 	if !s.bounded || s.policy.Lateness == 0 && s.policy.Slack == 0 {
-		s.checker = partialorder.NewChecker(s.order)
+		s.checker = NewChecker(s.order)
 	}
 }
 

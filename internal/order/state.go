@@ -58,7 +58,7 @@ func (s *Sequence) state(c *wire.Codec, content func(*framing.Element)) {
 func (s *Sequence) orderState(c *wire.Codec) {
 	var maxima []timestamp.Interval
 	if s.checker != nil {
-		maxima = s.checker.Maxima()
+		maxima = slices.Clone(s.checker.maxima)
 	}
 	if wire.Key(c, &s.predicate); c.Reading() {
 		s.bind(s.predicate)

@@ -60,7 +60,7 @@ func (s *scope) window(b *sparql.Windowed) {
 		s.connect(base.in, temporal.NewSessions(s.Box, b.Gap, b.Longest, summary))
 		return
 	}
-	spec := slide.Spec(b.Spec)
+	spec := slide.SpecOf(b.Spec)
 	if spec.Stepped() && spec.Kind == slide.Range && (spec.Range-spec.Lag-1)/spec.Step >= temporal.MaxOverlap {
 		s.fail(b.Pos, fmt.Sprintf("each row would lie in more windows than the limit of %d", temporal.MaxOverlap),
 			"raise STEP, or leave it out to get a result only when a row comes")
@@ -90,7 +90,7 @@ func (s *scope) recalling(recalls []sparql.Recall, keys []*sparql.Variable) (*sc
 
 func (s *scope) compute(b *sparql.Compute) {
 	base, lagged := s.recalling(b.Recalls, b.PartitionBy)
-	c := temporal.Computation{Frame: slide.Spec(b.Frame), PartitionBy: s.keys(b.PartitionBy), Lagged: lagged}
+	c := temporal.Computation{Frame: slide.SpecOf(b.Frame), PartitionBy: s.keys(b.PartitionBy), Lagged: lagged}
 	for i, r := range b.Recalls {
 		lag := temporal.Lag{Rows: r.Rows}
 		if r.Arg != nil {

@@ -30,9 +30,16 @@ const (
 	Right
 )
 
-// A Spec has the fields of window.Spec, which documents them and converts to it.
-type Spec struct {
-	Kind        Kind
+// A Spec has the fields of window.Spec, which documents them.
+type Spec fields[Kind, Side]
+
+// SpecOf converts a window.Spec, whose package lies above this one. Their kinds and sides have the same numbers.
+func SpecOf[K, S ~uint8](s fields[K, S]) Spec {
+	return Spec{Kind(s.Kind), s.Range, s.Lag, s.Start, s.Count, s.Stride, s.Step, s.Offset, Side(s.Closed), s.ReportEmpty}
+}
+
+type fields[K, S ~uint8] = struct {
+	Kind        K
 	Range       time.Duration
 	Lag         time.Duration
 	Start       timestamp.Instant
@@ -40,7 +47,7 @@ type Spec struct {
 	Stride      int
 	Step        time.Duration
 	Offset      time.Duration
-	Closed      Side
+	Closed      S
 	ReportEmpty bool
 }
 

@@ -49,7 +49,7 @@ func TestBagAgreesWithAMap(t *testing.T) {
 
 func TestGraphFindsByAnyPositions(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	graph, model := NewGraph(), map[Triple]int64{}
+	graph, model := newGraph(), map[Triple]int64{}
 	for range 3000 {
 		triple := Triple{ID(1 + random.IntN(5)), ID(1 + random.IntN(3)), ID(1 + random.IntN(5))}
 		weight := int64(1)

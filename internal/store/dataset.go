@@ -15,7 +15,7 @@ type namedGraph struct {
 }
 
 // NewDataset returns an empty dataset.
-func NewDataset() *Dataset { return &Dataset{Default: NewGraph(), named: map[ID]*namedGraph{}} }
+func NewDataset() *Dataset { return &Dataset{Default: newGraph(), named: map[ID]*namedGraph{}} }
 
 // Triples implements [Feed].
 func (d *Dataset) Triples(graph ID, triples []Triple, weight int64) {
@@ -40,7 +40,7 @@ func (d *Dataset) Add(graph ID, t Triple, weight int64) bool {
 func (d *Dataset) Name(graph ID, weight int64) {
 	g := d.named[graph]
 	if g == nil {
-		g = &namedGraph{Graph: NewGraph()}
+		g = &namedGraph{Graph: newGraph()}
 		d.named[graph] = g
 	}
 	if g.names += weight; g.names == 0 {

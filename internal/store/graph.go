@@ -23,8 +23,8 @@ var orders = [7][3]int{1: {0, 1, 2}, 2: {1, 0, 2}, 3: {0, 1, 2}, 4: {2, 0, 1}, 5
 // A graph of at most this many triples, such as a typical element's, is searched without an index.
 const smallGraph = 16
 
-// NewGraph returns an empty graph.
-func NewGraph() *Graph { return &Graph{all: NewBag(3)} }
+// newGraph returns an empty graph.
+func newGraph() *Graph { return &Graph{all: NewBag(3)} }
 
 // Len returns the number of triples.
 func (g *Graph) Len() int { return g.all.Len() }

@@ -52,7 +52,7 @@ type Tally struct {
 	// Lateness is the furthest that an element ends before an earlier one begins.
 	Lateness time.Duration
 
-	checker *partialorder.Checker
+	checker *order.Checker
 	newest  timestamp.Instant
 	before  timestamp.Instant // what newest was before that
 	tie     bool
@@ -65,9 +65,9 @@ func (c *Census) Add(e *framing.Element) {
 	c.Elements++
 	at := slices.IndexFunc(c.Tallies, func(t *Tally) bool { return t.Predicate == e.Predicate })
 	if at < 0 {
-		by := OrderOf(c.Orders, e.Predicate)
+		by := c.Orders.Of(e.Predicate.Value())
 		at = len(c.Tallies)
-		c.Tallies = append(c.Tallies, &Tally{Predicate: e.Predicate, Order: by, Span: e.Time, checker: partialorder.NewChecker(by), newest: e.Time.Begin, before: timestamp.Min})
+		c.Tallies = append(c.Tallies, &Tally{Predicate: e.Predicate, Order: by, Span: e.Time, checker: order.NewChecker(by), newest: e.Time.Begin, before: timestamp.Min})
 	}
 	if c.Tallies[at].add(c.File, e); !c.OrderOnly {
 		c.name(e)
@@ -147,6 +147,9 @@ const (
 
 // String returns the profile's name.
 func (p Profile) String() string {
+	if p > Regular {
+		return fmt.Sprintf("profile %d", uint8(p))
+	}
 	return [...]string{"general", "time series", "distinct time series", "regular time series"}[p]
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
-	"github.com/rdfstream/rsp/partialorder"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -140,12 +139,4 @@ func (g *Grouper) Flush() error {
 		return nil
 	}
 	return g.Yield(pending)
-}
-
-// OrderOf returns the order of a predicate. Orders may be nil.
-func OrderOf(orders *partialorder.Bindings, predicate term.Key) partialorder.Order {
-	if orders == nil {
-		return partialorder.Chronological
-	}
-	return orders.Of(predicate.Value())
 }

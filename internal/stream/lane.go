@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/rdfstream/rsp/internal/order"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
 	"github.com/rdfstream/rsp/timestamp"
@@ -17,7 +18,7 @@ type lane struct {
 	// waiting has no entry after one that it is less than.
 	waiting []entry
 	inputs  []reach
-	output  *partialorder.Checker
+	output  *order.Checker
 
 	// copies counts the graphs of which another copy can still come in time. recent lists them by arrival.
 	copies map[digest][]int
@@ -36,7 +37,7 @@ type remembered struct {
 
 // A reach is how far one input has come in a lane.
 type reach struct {
-	checker *partialorder.Checker // nil until the input has used the predicate
+	checker *order.Checker // nil until the input has used the predicate
 	maxima  []timestamp.Interval
 }
 
@@ -74,7 +75,7 @@ func (l *lane) minimal(h *held, t timestamp.Interval) bool {
 func (l *lane) admit(input int, t timestamp.Interval) (earlier timestamp.Interval, ok bool) {
 	r := &l.inputs[input]
 	if r.checker == nil {
-		r.checker = partialorder.NewChecker(l.order)
+		r.checker = order.NewChecker(l.order)
 	}
 	if earlier, ok = r.checker.Admit(t); ok && !l.passed(input, t) {
 		r.maxima = append(slices.DeleteFunc(r.maxima, func(m timestamp.Interval) bool { return l.covers(t, m) }), t)

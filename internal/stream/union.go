@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/order"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
 )
@@ -84,8 +85,8 @@ func (u *Union) lane(predicate term.Key) *lane {
 	if at >= 0 {
 		return u.lanes[at]
 	}
-	order := OrderOf(u.Orders, predicate)
-	l := &lane{predicate: predicate, order: order, inputs: make([]reach, len(u.inputs)), output: partialorder.NewChecker(order), copies: map[digest][]int{}}
+	by := u.Orders.Of(predicate.Value())
+	l := &lane{predicate: predicate, order: by, inputs: make([]reach, len(u.inputs)), output: order.NewChecker(by), copies: map[digest][]int{}}
 	u.lanes = append(u.lanes, l)
 	return l
 }

@@ -1,9 +1,10 @@
-package partialorder
+package order
 
 import (
 	"slices"
 	"sort"
 
+	"github.com/rdfstream/rsp/partialorder"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -11,33 +12,30 @@ import (
 // that came before.
 //
 // It keeps only the times that a later one must be compared with: one under
-// [Chronological], none under [Unordered], and otherwise the maximal ones, which
-// under [Bounds] are intervals nested in one another.
+// [partialorder.Chronological], none under [partialorder.Unordered], and otherwise the maximal ones, which
+// under [partialorder.Bounds] are intervals nested in one another.
 type Checker struct {
-	order  Order
+	order  partialorder.Order
 	maxima []timestamp.Interval
 }
 
 // NewChecker returns a Checker for a sequence that is empty so far.
-func NewChecker(o Order) *Checker { return &Checker{order: o} }
+func NewChecker(o partialorder.Order) *Checker { return &Checker{order: o} }
 
 // Admit adds t to the sequence, unless t is strictly less than a time admitted
 // before. Then it returns such a time and false, and the sequence is unchanged.
 func (c *Checker) Admit(t timestamp.Interval) (earlier timestamp.Interval, ok bool) {
-	switch c.order.(type) {
-	case chronological:
+	switch c.order {
+	case partialorder.Chronological:
 		return c.admitChronological(t)
-	case bounds:
+	case partialorder.Bounds:
 		return c.admitBounds(t)
-	case unordered:
+	case partialorder.Unordered:
 		return timestamp.Interval{}, true
 	default:
 		return c.admitAny(t)
 	}
 }
-
-// Maxima returns the times that the Checker keeps. A new one that admits them in this order goes on as this one does.
-func (c *Checker) Maxima() []timestamp.Interval { return slices.Clone(c.maxima) }
 
 // admitChronological keeps the time that begins last: whatever ends before any
 // admitted time begins, ends before that one does.
@@ -70,7 +68,7 @@ func (c *Checker) admitBounds(t timestamp.Interval) (timestamp.Interval, bool) {
 
 func (c *Checker) admitAny(t timestamp.Interval) (timestamp.Interval, bool) {
 	for _, m := range c.maxima {
-		if Less(c.order, t, m) {
+		if partialorder.Less(c.order, t, m) {
 			return m, false
 		}
 	}
