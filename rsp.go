@@ -50,6 +50,9 @@ type Options struct {
 }
 
 // An Engine is a program of one or more queries, with its state.
+//
+// A call whose arguments are refused, such as a late element, leaves it running. An error
+// from emit or from a box, such as a limit that is passed, stops it: all later calls return that error.
 type Engine struct {
 	network *network.Network
 	timings map[*network.Input]*timing
@@ -59,7 +62,7 @@ type Engine struct {
 
 // Compile returns an engine that passes each result to emit, during the call
 // that completes it. An error from emit is returned by that call, and stops the
-// engine. options may be nil. A mistake in the program is an [*Error].
+// engine. emit and options may be nil. A mistake in the program is an [*Error].
 func Compile(program string, emit func(Result) error, options *Options) (*Engine, error) {
 	o := cmp.Or(options, &Options{})
 	parsed, err := sparql.Parse(o.File, program, o.Base)
@@ -79,12 +82,12 @@ func Compile(program string, emit func(Result) error, options *Options) (*Engine
 		in.Policy = order.Policy{Orders: o.Orders, Lateness: max(o.Lateness, 0), Slack: o.Slack}
 		in.Late = func(_ *framing.Element, reason *Error) error { return late(reason) }
 		in.LateRecord = func(_ row.Row, reason *Error) error { return late(reason) }
+		in.Untimed = func(reason *Error) error { return refusal{reason} }
 		e.timings[in] = &timing{}
 	}
 	for _, s := range n.Products {
-		s.Output = func(r *network.Result) error {
-			e.failure = emit(newResult(s, r))
-			return e.failure
+		if emit != nil {
+			s.Output = func(r *network.Result) error { return emit(newResult(s, r)) }
 		}
 	}
 	if err := n.CheckTimes(); err != nil {
@@ -93,9 +96,21 @@ func Compile(program string, emit func(Result) error, options *Options) (*Engine
 	return e, nil
 }
 
+// A refusal is the error for an input that is left out, after which the engine can go on.
+type refusal struct{ error }
+
+// outcome returns the error of a call for the caller. Any but a refusal has cut work short, and so stops the engine.
+func (e *Engine) outcome(err error) error {
+	if r, ok := errors.AsType[refusal](err); ok {
+		return r.error
+	}
+	e.failure = err
+	return err
+}
+
 // late gives the reason for a late element the remedy of a Go program.
 func late(reason *Error) error {
-	return &Error{Cause: reason.Cause, Remedy: "allow for disorder with Options.Lateness or Options.Slack"}
+	return refusal{&Error{Cause: reason.Cause, Remedy: "allow for disorder with Options.Lateness or Options.Slack"}}
 }
 
 // Streams returns the IRIs of the streams that the program reads.
@@ -108,10 +123,29 @@ func (e *Engine) Streams() []string {
 }
 
 // Add adds statements to the static data, which the evaluations that follow see.
-func (e *Engine) Add(quads ...rdf.Quad) {
+// If one lacks a subject, a predicate or an object, none is added.
+func (e *Engine) Add(quads ...rdf.Quad) error {
+	if e.failure != nil {
+		return e.failure
+	}
+	for _, q := range quads {
+		if err := checkTriples(q.Triple); err != nil {
+			return err
+		}
+	}
 	for _, q := range quads {
 		e.network.Change(term.Encode(q.Graph), term.EncodeTriple(q.Triple), 1)
 	}
+	return nil
+}
+
+func checkTriples(triples ...rdf.Triple) error {
+	for i := range triples {
+		if t := &triples[i]; t.Subject.IsZero() || t.Predicate.IsZero() || t.Object.IsZero() {
+			return &Error{Cause: "the triple " + diag.Quote(t.String()) + " lacks a term", Remedy: "set its Subject, Predicate and Object"}
+		}
+	}
+	return nil
 }
 
 func (e *Engine) input(stream string) (*network.Input, error) {
@@ -142,8 +176,11 @@ func (e *Engine) Push(stream string, element rdfstream.Element) error {
 	if t := element.Time; element.Name.IsZero() || t.Begin > t.End || t.Begin == timestamp.Min || t.End == timestamp.Max {
 		return &Error{Cause: fmt.Sprintf("the element at %s lacks a name or a real time", t), Remedy: "set its Name, and its Time with timestamp.At"}
 	}
+	if err := cmp.Or(checkTriples(element.Graph...), checkTriples(element.Annotations...)); err != nil {
+		return err
+	}
 	encoded := framing.Decoded(element).Encode()
-	return e.timings[in].push(in, &encoded)
+	return e.outcome(e.timings[in].push(in, &encoded))
 }
 
 // PushRecord adds a record to a stream that a pipeline reads with a plain FROM. Its keys are variables, without "?".
@@ -161,7 +198,7 @@ func (e *Engine) PushRecord(stream string, record map[string]rdf.Term) error {
 	for _, key := range r.Shape.Names() {
 		in.Records.Saw(key)
 	}
-	return in.PushRecord(r)
+	return e.outcome(in.PushRecord(r))
 }
 
 // Advance promises that no element before t will come on a stream, which lets windows close while it is silent.
@@ -170,7 +207,7 @@ func (e *Engine) Advance(stream string, t timestamp.Instant) error {
 	if err != nil {
 		return err
 	}
-	return in.Advance(t)
+	return e.outcome(in.Advance(t))
 }
 
 // Flush ends all streams and makes the remaining evaluations.
@@ -191,7 +228,7 @@ func (e *Engine) Answer(now timestamp.Instant) error {
 	if err := e.network.CheckGraphs(); err != nil {
 		return err
 	}
-	return e.network.Answer(now)
+	return e.outcome(e.network.Answer(now))
 }
 
 // Warnings returns what may explain an empty or surprising answer so far, such as a pattern that nothing has matched.

@@ -93,7 +93,7 @@ func TestStaticDataCanGrow(t *testing.T) {
 	require.NoError(t, engine.Push("s", reading(1, "a")))
 	require.NoError(t, engine.Push("s", reading(11, "b")))
 	require.Len(t, engine.Warnings(), 1)
-	engine.Add(rdf.Quad{Triple: rdf.Triple{Subject: rdf.IRI("x:a"), Predicate: rdf.IRI("x:in"), Object: rdf.Literal("hall", "")}})
+	require.NoError(t, engine.Add(rdf.Quad{Triple: rdf.Triple{Subject: rdf.IRI("x:a"), Predicate: rdf.IRI("x:in"), Object: rdf.Literal("hall", "")}}))
 	require.NoError(t, engine.Flush())
 	assert.Equal(t, []string{"20:bhall"}, *rows)
 	assert.Empty(t, engine.Warnings())
@@ -123,4 +123,44 @@ func TestAnswerWithoutWindows(t *testing.T) {
 	require.NoError(t, engine.Answer(second(1)))
 	assert.Equal(t, []string{"1:1970"}, *rows)
 	assert.ErrorContains(t, engine.Push("s", reading(1, "a")), "reads no stream")
+}
+
+func TestAnErrorFromABoxStopsTheEngine(t *testing.T) {
+	const program = `PREFIX : <x:> FROM :s MATCH { ?s :v ?v } |> WINDOW [ALL] (COUNT(*) AS ?n) GROUP BY ?v`
+	engine, rows := start(t, program, &rsp.Options{StateLimit: 1})
+	require.NoError(t, engine.Push("s", reading(1, "a")))
+	require.ErrorContains(t, engine.Push("s", reading(2, "b")), "limit")
+	assert.ErrorContains(t, engine.Flush(), "limit")
+	assert.Empty(t, *rows, "the counts would lack a row")
+}
+
+func TestARefusedRecordLeavesTheEngineRunning(t *testing.T) {
+	engine, rows := start(t, `FROM <s> TIMESTAMP BY ?t |> MAP ?t`, nil)
+	at := func(n string) map[string]rdf.Term {
+		return map[string]rdf.Term{"t": rdf.Literal(n, "http://www.w3.org/2001/XMLSchema#integer")}
+	}
+	require.NoError(t, engine.PushRecord("s", at("2000")))
+	require.ErrorAs(t, engine.PushRecord("s", nil), new(*rsp.Error))
+	require.ErrorAs(t, engine.PushRecord("s", at("1000")), new(*rsp.Error))
+	require.NoError(t, engine.PushRecord("s", at("3000")))
+	require.NoError(t, engine.Flush())
+	assert.Equal(t, []string{"2:2000", "3:3000"}, *rows)
+}
+
+func TestATripleThatLacksATermIsRefused(t *testing.T) {
+	engine, rows := start(t, fmt.Sprintf(window, "?v", ""), nil)
+	broken := reading(1, "a")
+	broken.Graph[0].Object = rdf.Term{}
+	require.ErrorContains(t, engine.Push("s", broken), "lacks a term")
+	require.ErrorContains(t, engine.Add(rdf.Quad{Triple: broken.Graph[0]}), "lacks a term")
+	require.NoError(t, engine.Push("s", reading(2, "b")))
+	require.NoError(t, engine.Flush())
+	assert.Equal(t, []string{"10:b"}, *rows)
+}
+
+func TestResultsAreDroppedWithoutEmit(t *testing.T) {
+	engine, err := rsp.Compile(fmt.Sprintf(window, "?v", ""), nil, nil)
+	require.NoError(t, err)
+	require.NoError(t, engine.Push("s", reading(1, "a")))
+	require.NoError(t, engine.Flush())
 }

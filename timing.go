@@ -30,10 +30,10 @@ func (t *timing) push(in *network.Input, e *framing.Element) error {
 	}
 	for i, track := range in.Tracks {
 		if len(track) == 0 && t.graphs == 1 && e.Predicate != t.followed && t.followed != term.GeneratedAtTime {
-			return &Error{
+			return refusal{&Error{
 				Cause:  fmt.Sprintf("the first element has several timestamp predicates: %s, %s", framing.Show(t.followed), framing.Show(e.Predicate)),
 				Remedy: "choose one with BY in the window, or with ReadOptions.Timestamps",
-			}
+			}}
 		}
 		if e.Track = i; !slices.Contains(track, e.Predicate) && (len(track) > 0 || t.followed != e.Predicate) {
 			continue

@@ -26,12 +26,18 @@ import (
 	"github.com/rdfstream/rsp/timestamp"
 )
 
-// A Side is one of the two streams.
+// A Side is one of the two streams. [Compare] refuses the zero Side, which is also that of a nil stream.
 type Side struct{ side reconcile.Side }
 
 // Of returns the side of a finite stream, whose elements may come in any order. A comparison keeps about
 // 200 bytes for each. It reads the stream once, and a second time under [Options.Content].
+//
+// A graph with several timestamps lies at that of prov:generatedAtTime if the first graph has one, and
+// else at that of the first element's predicate. This matters only beside a server's frontier or retention.
 func Of(elements rdfstream.Stream) Side {
+	if elements == nil {
+		return Side{}
+	}
 	return Side{&reconcile.Local{Graphs: func(yield func(stream.Graph) error) error {
 		var followed term.Key // as a reader of the stream would choose it
 		grouper := stream.Grouper{Yield: func(g stream.Graph) error {
@@ -60,6 +66,9 @@ func Of(elements rdfstream.Stream) Side {
 // At returns the side of a stream on a server, such as http://127.0.0.1:7878/streams/readings.
 // The client may be nil. Its transport can add a token.
 func At(stream *url.URL, client *http.Client) Side {
+	if stream == nil {
+		return Side{}
+	}
 	name := stream.Redacted()
 	return Side{&reconcile.Remote{URL: stream, Name: name, Get: func(ctx context.Context, address string) ([]byte, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -138,7 +147,7 @@ func Compare(ctx context.Context, left, right Side, options *Options) (*Report, 
 	}
 	sides := [2]reconcile.Side{left.side, right.side}
 	if slices.Contains(sides[:], nil) {
-		return nil, &diag.Error{Cause: "a side is the zero Side", Remedy: "make it with Of or At"}
+		return nil, &diag.Error{Cause: "a side is the zero Side", Remedy: "make it with Of or At, from a stream that is not nil"}
 	}
 	found, err := reconcile.Compare(ctx, sides, descent)
 	if err == nil && o.Content {

@@ -201,3 +201,10 @@ func TestMistakesAreNeverNoDifferences(t *testing.T) {
 	_, err := digest.Compare(t.Context(), same, digest.Side{}, nil)
 	assert.ErrorContains(t, err, "zero Side")
 }
+
+func TestANilStreamIsRefused(t *testing.T) {
+	for _, missing := range []digest.Side{digest.Of(nil), digest.At(nil, nil)} {
+		_, err := digest.Compare(t.Context(), of(nil), missing, nil)
+		require.ErrorContains(t, err, "not nil")
+	}
+}
