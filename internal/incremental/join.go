@@ -59,8 +59,8 @@ func (c *circuit) join(n *plan.Join, columns []string, out sink) {
 		fromRight = read
 	}
 	shared := slices.Concat(keys, loose)
-	left := c.prepare(&j.left, n.Left, plan.With(shared, wide...), len(keys), wide)
-	right := c.prepare(&j.right, n.Right, plan.With(shared, fromRight...), len(keys), wide)
+	left := c.prepare(&j.left, n.Left, shared, wide, len(keys), wide)
+	right := c.prepare(&j.right, n.Right, shared, fromRight, len(keys), wide)
 	for _, condition := range n.Conditions {
 		j.conditions = append(j.conditions, c.test(condition, wide))
 	}
@@ -75,10 +75,10 @@ func (c *circuit) join(n *plan.Join, columns []string, out sink) {
 	c.build(right, j.right.columns, onRight)
 }
 
-// prepare sets up a side that keeps what node binds of the needed variables. It returns the node that feeds it.
-func (c *circuit) prepare(s *side, node plan.Node, needed []string, keys int, merged []string) plan.Node {
+// prepare sets up a side that keeps the shared variables, and what node binds of the needed ones. It returns the node that feeds it.
+func (c *circuit) prepare(s *side, node plan.Node, shared, needed []string, keys int, merged []string) plan.Node {
 	vars := node.Columns().Vars
-	s.columns = plan.Without(needed, plan.Without(needed, vars))
+	s.columns = plan.With(shared, plan.Both(needed, vars)...)
 	s.rows, s.moves = store.NewIndex(len(s.columns), keys), moves(merged, s.columns)
 	if arm, ok := plan.ArmOf(node); ok && arm.Source > 0 {
 		return node // as a star, other queries can share it

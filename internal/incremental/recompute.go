@@ -35,7 +35,7 @@ func (c *circuit) recompute(n *plan.Recompute, columns []string, out sink) {
 	c.fail(err)
 	r.evaluator.Failed = func(e sparql.Expr) { observe(&c.recomputed, e).errors++ }
 	for source, reads := range c.query.Reads(n.Op) {
-		if reads.Named || reads.All || len(reads.Predicates) > 0 {
+		if reads.Any() {
 			part := &excerpt{into: r.evaluator.Source(source), dirty: &r.dirty, reads: reads, dict: c.dict}
 			c.sources[source].datasets = append(c.sources[source].datasets, part)
 		}

@@ -10,10 +10,10 @@ import (
 	"github.com/rdfstream/rsp/internal/partition"
 	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/plan"
-	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/syntax/write"
 	"github.com/rdfstream/rsp/internal/term"
+	"github.com/rdfstream/rsp/window"
 )
 
 // A Layout says how an input is partitioned.
@@ -177,7 +177,7 @@ func (d *division) checkWindow(w *sparql.Window) *diag.Error {
 		return d.refuse(w.StreamPos, "stream "+name+" is partitioned by the key of a record, and is read as RDF", `partition it by "graph" or by a predicate`)
 	case w.Default:
 		return d.refuse(w.Pos, "FROM STREAM mixes the stream with the static data, which every partition has", "use FROM NAMED WINDOW, and put the patterns about the stream inside WINDOW")
-	case slide.SpecOf(w.Spec).Kind == slide.Triples:
+	case w.Spec.Kind == window.Triples:
 		return d.refuse(w.Pos, "this window counts the triples of all partitions", "count ELEMENTS, or give it a RANGE of time")
 	case w.By != "" && layout.Timestamp != "<"+w.By+">":
 		return d.refuse(w.Pos, "this window follows "+d.names.IRI(w.By)+", and partitions keep in step only by the stream's first timestamp",

@@ -125,7 +125,7 @@ func keysAfter(written sparql.Box, keys []string) []string {
 		}
 	}
 	if m, ok := written.(*sparql.Map); ok && !m.All {
-		return plan.Without(keys, plan.Without(keys, set))
+		return plan.Both(keys, set)
 	}
 	return keys
 }

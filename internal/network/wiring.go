@@ -60,7 +60,7 @@ func (n *Network) connect(c *cohort) error {
 // attach puts a cohort's i-th window on its stream, and returns the origins of that.
 func (n *Network) attach(c *cohort, i int) (origins, error) {
 	w := c.declared[i]
-	stream := sparql.StreamName{Pos: w.StreamPos, Name: w.Stream}
+	stream := streamOf(w)
 	p, err := n.product(stream)
 	name := n.Prefixes.IRI(w.Stream)
 	switch {

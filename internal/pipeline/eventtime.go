@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/aggregate"
+	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
@@ -37,7 +38,7 @@ func (s *scope) tallies(written sparql.Summary, base *scope) (temporal.Aggregate
 
 func (s *scope) window(b *sparql.Windowed) {
 	summary := temporal.Summary{GroupBy: s.keys(b.GroupBy)}
-	base := s.over(&Flow{Vars: summary.GroupBy, numbers: common(s.in.numbers, summary.GroupBy)})
+	base := s.over(&Flow{Vars: summary.GroupBy, numbers: plan.Both(s.in.numbers, summary.GroupBy)})
 	var start, end timestamp.Instant
 	bounds := map[string]*timestamp.Instant{"WINDOW_START": &start, "WINDOW_END": &end}
 	base.grouped, base.own = true, func(e sparql.Expr) func() xsd.Value {

@@ -65,7 +65,7 @@ func having(names []string, name string, has bool) []string {
 
 // only returns f with just the given variables.
 func (f *Flow) only(names []string) *Flow {
-	return &Flow{Arrow: f.Arrow, Vars: names, Stepped: f.Stepped, times: common(f.times, names), moments: common(f.moments, names), numbers: common(f.numbers, names)}
+	return &Flow{Arrow: f.Arrow, Vars: names, Stepped: f.Stepped, times: plan.Both(f.times, names), moments: plan.Both(f.moments, names), numbers: plan.Both(f.numbers, names)}
 }
 
 func union[T comparable](a, b []T) []T {
@@ -76,10 +76,6 @@ func union[T comparable](a, b []T) []T {
 		}
 	}
 	return a
-}
-
-func common(a, b []string) []string {
-	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !slices.Contains(b, name) })
 }
 
 func (f *Flow) isTime(e sparql.Expr) bool {

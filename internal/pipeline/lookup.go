@@ -81,7 +81,7 @@ func (l *Lookup) compileCondition(condition sparql.Expr) (names []string, err er
 	if l.condition, err = snapshot.New(l.Query, filter, nil, &l.context, nil); err != nil {
 		return nil, err
 	}
-	if reads := l.Query.Reads(filter)[0]; reads.All || reads.Named || len(reads.Predicates) > 0 { // with EXISTS
+	if l.Query.Reads(filter)[0].Any() { // with EXISTS
 		l.Data = append(l.Data, l.condition.Source(0))
 	}
 	columns := l.condition.Columns()

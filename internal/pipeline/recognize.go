@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/aggregate"
+	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/recognize"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/sparql"
@@ -54,7 +55,7 @@ func (s *scope) recognize(b *sparql.Recognize) {
 	if s.err == nil {
 		s.err = err
 	}
-	s.connect(&Flow{Vars: vars, Stepped: s.in.Stepped && b.Quiet == 0, numbers: common(s.in.numbers, spec.PartitionBy)}, sink)
+	s.connect(&Flow{Vars: vars, Stepped: s.in.Stepped && b.Quiet == 0, numbers: plan.Both(s.in.numbers, spec.PartitionBy)}, sink)
 }
 
 func (c recognizer) pattern(written *sparql.RowPattern) *recognize.Pattern {
@@ -158,7 +159,7 @@ func (c recognizer) refuseChance(condition sparql.Expr) {
 		if _, written := c.readingAt(e); written != nil {
 			c.refuseChance(written.Arg)
 		}
-		if call, ok := e.(*sparql.Call); ok && slices.Contains(chances, call.Name) {
+		if call, ok := e.(*sparql.Call); ok && plan.ByChance(call.Name) {
 			c.fail(call.Pos, call.Name+" cannot stand in DEFINE, which may test a row many times", "call it once for each row, with MAP before the box")
 		}
 	})

@@ -30,15 +30,16 @@ type solutions struct {
 	// timed is set if the pattern has NOW(), so that the table is good only for the time now.
 	timed bool
 	now   xsd.Value
-	// chancy is set if the pattern calls one of [chances], so that no two tables are alike.
+	// chancy is set if the pattern calls a function that goes by chance, so that no two tables are alike.
 	chancy bool
 }
 
 func newSolutions(q plan.Query, pattern sparql.Op, context *expr.Context) (s *solutions, err error) {
-	s = &solutions{dict: context.Dict, context: context, timed: calls(pattern, "NOW"), chancy: calls(pattern, chances...)}
+	isNow := func(function string) bool { return function == "NOW" }
+	s = &solutions{dict: context.Dict, context: context, timed: plan.Calls(pattern, isNow), chancy: plan.Calls(pattern, plan.ByChance)}
 	seed := &sparql.Values{}
 	if searched, first, _ := withSeed(pattern, seed); searched != nil {
-		pattern, seed.Vars = searched, common(seed.Vars, q.Vars)
+		pattern, seed.Vars = searched, plan.Both(seed.Vars, q.Vars)
 		for _, name := range seed.Vars {
 			if s.seeded = append(s.seeded, slices.Index(q.Vars, name)); slices.Contains(first, name) {
 				s.anchors = append(s.anchors, slices.Index(q.Vars, name))
@@ -90,24 +91,6 @@ func searchable(op sparql.Op) bool {
 	default:
 		return false
 	}
-}
-
-// chances are the functions that give another value at each call.
-var chances = []string{"RAND", "UUID", "STRUUID", "BNODE"}
-
-func calls(op sparql.Op, names ...string) bool {
-	found := slices.ContainsFunc(sparql.Inputs(op), func(in sparql.Op) bool { return calls(in, names...) })
-	for _, e := range sparql.Expressions(op) {
-		sparql.WalkExpr(e, func(e sparql.Expr) {
-			switch e := e.(type) {
-			case *sparql.Call:
-				found = found || slices.Contains(names, e.Name)
-			case *sparql.Exists:
-				found = found || calls(e.Pattern, names...)
-			}
-		})
-	}
-	return found
 }
 
 // near calls each for at least the solutions that are compatible with given, which has their columns.

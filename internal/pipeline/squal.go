@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/box"
+	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/sparql"
 	"github.com/rdfstream/rsp/internal/term"
@@ -42,7 +43,7 @@ func (s *scope) union() {
 	out := *s.in
 	for _, in := range s.In[1:] {
 		out.Vars, out.Open, out.Stepped = union(out.Vars, in.Vars), union(out.Open, in.Open), out.Stepped && in.Stepped
-		out.times, out.moments, out.numbers = common(out.times, in.times), common(out.moments, in.moments), common(out.numbers, in.numbers)
+		out.times, out.moments, out.numbers = plan.Both(out.times, in.times), plan.Both(out.moments, in.moments), plan.Both(out.numbers, in.numbers)
 	}
 	s.connect(&out, box.NewUnion(s.Box, len(s.In))...)
 }
@@ -108,7 +109,7 @@ func (s *scope) aggregate(b *sparql.Summarize) {
 	if order.Var != "" {
 		vars = union(vars, []string{order.Var})
 	}
-	base := s.over(&Flow{Vars: vars, moments: common(s.in.moments, vars), numbers: common(s.in.numbers, vars)})
+	base := s.over(&Flow{Vars: vars, moments: plan.Both(s.in.moments, vars), numbers: plan.Both(s.in.numbers, vars)})
 	base.grouped = true
 	sink := box.NewAggregate(s.Box, order, windows, s.folds(b.Summary, base))
 	s.connect(base.in.with(b.Columns), sink)
@@ -127,7 +128,7 @@ func (s *scope) band(b sparql.Band) (box.Band, *scope) {
 		}
 	}
 	s.PairsTimes = band.Left.Timed() && band.Right.Timed()
-	for _, name := range common(having(s.in.times, band.Left.Var, band.Left.Var != ""), having(right.in.times, band.Right.Var, band.Right.Var != "")) {
+	for _, name := range plan.Both(having(s.in.times, band.Left.Var, band.Left.Var != ""), having(right.in.times, band.Right.Var, band.Right.Var != "")) {
 		pos := s.Written.Pos
 		if name == band.Right.Var {
 			pos = b.Right.On.Position()

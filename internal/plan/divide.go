@@ -249,7 +249,7 @@ func (d *divider) outer(leftNode, rightNode *Node) placed {
 		left = placed{Node: left.Node, site: last}
 	case right.site == everywhere:
 	case left.site == everywhere:
-		keys := both(right.anchors[0].keys(), left.Columns().Certain)
+		keys := Both(right.anchors[0].keys(), left.Columns().Certain)
 		if len(keys) == 0 {
 			d.refuse(d.position(right.Node), "the matches of this pattern for one solution outside the window may lie in several partitions",
 				"bind the key outside the window too, or partition the stream by the predicate whose object the two sides share")
@@ -320,23 +320,10 @@ func (d *divider) top(n *Top) placed {
 	return placed{Node: n, site: last}
 }
 
-// Chancy reports whether an operator, with all below it, may give other solutions when it is evaluated elsewhere.
-func (q Query) Chancy(op sparql.Op) (chancy bool) {
-	walkOps(op, func(op sparql.Op) {
-		for _, e := range sparql.Expressions(op) {
-			sparql.WalkExpr(e, func(e sparql.Expr) {
-				call, ok := e.(*sparql.Call)
-				chancy = chancy || ok && (slices.Contains([]string{"RAND", "UUID", "STRUUID", "BNODE"}, call.Name) || q.Functions[call.Name] != nil)
-			})
-		}
-	})
-	return chancy
-}
-
 // recompute relies on a subtree with one input dealing with each solution alone, and on one with two being an OPTIONAL.
 func (d *divider) recompute(n *Recompute) placed {
 	switch chancy := d.Chancy(n.Op); {
-	case slices.ContainsFunc(d.Reads(n.Op)[1:], func(r Reads) bool { return r.Named || r.All || len(r.Predicates) > 0 }):
+	case slices.ContainsFunc(d.Reads(n.Op)[1:], func(r Reads) bool { return r.Any() }):
 		return d.recomputeInWindow(n, chancy)
 	case chancy:
 		for i, input := range n.Inputs {

@@ -102,7 +102,7 @@ func (p *planner) extend(in Node, name string, e sparql.Expr, s scope) Node {
 
 // decides reports whether vars have their final values in node, when it is joined with something that binds others.
 func decides(node Node, vars, others []string) bool {
-	return within(both(vars, others), node.Columns().Certain)
+	return within(Both(vars, others), node.Columns().Certain)
 }
 
 // push applies a plain condition as far down as it means the same. It builds new nodes and changes none.

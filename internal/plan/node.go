@@ -78,8 +78,8 @@ type Join struct {
 // Keys returns the variables that both sides always bind, and the other ones that they share.
 func (j *Join) Keys() (keys, loose []string) {
 	left, right := j.Left.Columns(), j.Right.Columns()
-	keys = both(left.Certain, right.Certain)
-	return keys, Without(both(left.Vars, right.Vars), keys)
+	keys = Both(left.Certain, right.Certain)
+	return keys, Without(Both(left.Vars, right.Vars), keys)
 }
 
 // Filter keeps the solutions for which Condition holds.
@@ -252,7 +252,7 @@ func newJoin(kind JoinKind, left, right Node) *Join {
 
 func newUnion(left, right Node) *Union {
 	l, r := left.Columns(), right.Columns()
-	return &Union{Schema{With(l.Vars, r.Vars...), both(l.Certain, r.Certain)}, left, right}
+	return &Union{Schema{With(l.Vars, r.Vars...), Both(l.Certain, r.Certain)}, left, right}
 }
 
 func newDistinct(in Node) *Distinct { return &Distinct{*in.Columns(), in} }
@@ -278,5 +278,5 @@ func newValues(vars []string, rows [][]rdf.Term) *Values {
 }
 
 func projected(in Node, vars []string) Schema {
-	return Schema{vars, both(vars, in.Columns().Certain)}
+	return Schema{vars, Both(vars, in.Columns().Certain)}
 }

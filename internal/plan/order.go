@@ -131,7 +131,7 @@ func (j *joins) pending() []condition {
 	}
 	waiting := make([]condition, len(j.conditions))
 	for i, c := range j.conditions {
-		waiting[i] = condition{c, both(ExprVars(c), bound)}
+		waiting[i] = condition{c, Both(ExprVars(c), bound)}
 	}
 	return waiting
 }

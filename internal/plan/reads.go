@@ -17,6 +17,9 @@ type Reads struct {
 // Wants reports whether triples with a predicate can matter.
 func (r *Reads) Wants(predicate term.Key) bool { return r.All || r.Predicates[predicate] }
 
+// Any reports whether anything of the source can matter.
+func (r *Reads) Any() bool { return r.All || r.Named || len(r.Predicates) > 0 }
+
 // Include adds what other reads.
 func (r *Reads) Include(other Reads) {
 	r.All, r.Named = r.All || other.All, r.Named || other.Named

@@ -36,7 +36,8 @@ func Without(vars, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(vars), func(name string) bool { return find(name) >= 0 })
 }
 
-func both(vars, others []string) []string {
+// Both returns those of vars that others has too.
+func Both(vars, others []string) []string {
 	find := Finder(others, len(vars))
 	return slices.DeleteFunc(slices.Clone(vars), func(name string) bool { return find(name) < 0 })
 }

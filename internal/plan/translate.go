@@ -215,8 +215,8 @@ type Modifiers struct {
 	Offset, Limit int64
 }
 
-// Sliced reports whether there is an OFFSET or a LIMIT.
-func (m Modifiers) Sliced() bool { return m.Offset > 0 || m.Limit >= 0 }
+// sliced reports whether there is an OFFSET or a LIMIT.
+func (m Modifiers) sliced() bool { return m.Offset > 0 || m.Limit >= 0 }
 
 // ModifiersOf takes apart Slice?(Distinct?(Project(OrderBy?(In)))).
 func ModifiersOf(op sparql.Op) Modifiers {
@@ -238,9 +238,9 @@ func ModifiersOf(op sparql.Op) Modifiers {
 func (p *planner) subquery(op sparql.Op, s scope) Node {
 	m := ModifiersOf(op)
 	switch {
-	case m.Sliced() && s.named():
+	case m.sliced() && s.named():
 		return p.recomputeWhole(op, s, "each graph has a LIMIT of its own")
-	case m.Sliced():
+	case m.sliced():
 		return p.top(op, s)
 	}
 	in := p.translate(m.In, s)

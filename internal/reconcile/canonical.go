@@ -68,18 +68,18 @@ func statements(e *framing.Element, room []statement) []statement {
 	return slices.Compact(all)
 }
 
-// MaxSearch limits the statements visited in labelling one element's blank nodes. Only a large and very regular graph needs so many.
-const MaxSearch = 5_000_000
+// maxSearch limits the statements visited in labelling one element's blank nodes. Only a large and very regular graph needs so many.
+const maxSearch = 5_000_000
 
 // versionOf returns an element's. If the search passes its limit, exact is false and the version depends on the labels.
 func versionOf(e *framing.Element) (v Version, exact bool) {
 	var room [16]statement
 	all, c := statements(e, room[:]), canon{}
 	sum := c.hash(all, 0)
-	if c.visited > MaxSearch {
+	if c.visited > maxSearch {
 		sum = seal(all, nil)
 	}
-	return Version(sum[:len(v)]), c.visited <= MaxSearch
+	return Version(sum[:len(v)]), c.visited <= maxSearch
 }
 
 // A sealed is a BLAKE2b hash, which is much faster than SHA-256 where the processor has no instructions for that.
@@ -131,7 +131,7 @@ func (c *canon) hash(all []statement, depth int) sealed {
 		return seal(all, nil)
 	}
 	classes := c.classes(all)
-	if c.visited > MaxSearch {
+	if c.visited > maxSearch {
 		return sealed{}
 	}
 	label := func(n int) term.Key { return term.Key(fixedMark + strconv.Itoa(depth) + "." + strconv.Itoa(n)) }
@@ -185,7 +185,7 @@ func (c *canon) classes(all []statement) [][]term.Key {
 		edges[i].rest = mix(h.Sum64(), uint64(s.compare(statement{terms: s.terms})))
 	}
 	colours := make([]uint64, len(numbers)+1)
-	for count, before := 1, 0; count > before && count < len(numbers) && c.visited <= MaxSearch; {
+	for count, before := 1, 0; count > before && count < len(numbers) && c.visited <= maxSearch; {
 		next := make([]uint64, len(colours))
 		for _, e := range edges {
 			h := mix(mix(e.rest, colours[e.ends[0]]), colours[e.ends[1]])
@@ -217,7 +217,7 @@ func (c *canon) unlike(all []statement, class []term.Key) (kept []term.Key) {
 	for _, s := range all {
 		has[s], uses[s.terms[0]], uses[s.terms[2]] = true, append(uses[s.terms[0]], s), append(uses[s.terms[2]], s)
 	}
-	if c.visited += len(class) * len(class); c.visited > MaxSearch {
+	if c.visited += len(class) * len(class); c.visited > maxSearch {
 		return class[:1]
 	}
 	for _, node := range class {

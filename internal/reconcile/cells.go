@@ -17,7 +17,7 @@ type Cell struct {
 // CellOf returns that of one graph.
 func CellOf(g stream.Graph) Cell {
 	cell := Cell{First: g.At(), Last: g.At()}
-	Items(g, func(item Item) { cell.Add(item.Sum()) })
+	eachItem(g, func(item Item) { cell.Add(item.Sum()) })
 	return cell
 }
 

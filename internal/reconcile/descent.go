@@ -5,7 +5,8 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
@@ -137,35 +138,30 @@ func (d *descent) trace(v *visit, differing int) {
 }
 
 func (d *descent) ask(ctx context.Context, level []*visit) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	var asking sync.WaitGroup
-	turns := make(chan struct{}, 8)
+	asking, wanted := errgroup.WithContext(ctx)
+	asking.SetLimit(8)
 	for _, v := range level {
 		for side := range d.sides {
 			if v.empty[side] {
 				v.answers[side], _ = NewTally(v.Constraint).Answer() // of nothing, which cannot fail
 				continue
 			}
-			if turns <- struct{}{}; ctx.Err() != nil {
-				<-turns
-				break
-			}
-			asking.Go(func() {
-				defer func() { <-turns }()
-				answer, bytes, err := d.sides[side].Ask(ctx, v.Constraint)
-				if v.answers[side], v.costs[side] = answer, (Cost{1, bytes}); err != nil {
-					cancel(err)
+			asking.Go(func() error {
+				if err := context.Cause(wanted); err != nil {
+					return err
 				}
+				answer, bytes, err := d.sides[side].Ask(wanted, v.Constraint)
+				v.answers[side], v.costs[side] = answer, Cost{1, bytes}
+				return err
 			})
 		}
 	}
-	asking.Wait()
+	err := asking.Wait()
 	for _, v := range level {
 		d.Cost[0].add(v.costs[0])
 		d.Cost[1].add(v.costs[1])
 	}
-	return context.Cause(ctx)
+	return cmp.Or(context.Cause(ctx), err)
 }
 
 // survey takes in what the first answers discover.

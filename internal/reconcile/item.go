@@ -34,14 +34,14 @@ type Item struct {
 	At timestamp.Instant
 	// Unit is what its time counts, if that is written as an integer.
 	Unit time.Duration
-	// Loose is set if its version depends on the labels of its blank nodes. See [MaxSearch].
+	// Loose is set if its version depends on the labels of its blank nodes. See [maxSearch].
 	Loose bool
 	// Element is nil unless the content has been asked for.
 	Element *framing.Element
 }
 
-// Items passes on those of a graph, each with its element. None has the others' timestamps among its annotations.
-func Items(g stream.Graph, each func(Item)) {
+// eachItem passes on the items of a graph, each with its element. None has the others' timestamps among its annotations.
+func eachItem(g stream.Graph, each func(Item)) {
 	for i := range g {
 		e := &g[i]
 		if len(g) > 1 {

@@ -151,13 +151,13 @@ func (i *Item) readContent(text string) error {
 	}
 	e.Name, i.Element = e.About[0].Subject, e
 	if e.Unit == 0 {
-		spellOut(e)
+		undoServerZone(e)
 	}
 	return nil
 }
 
-// spellOut corrects a timestamp that the server has read in a zone of its own. If that is no literal, it clears Zoned instead.
-func spellOut(e *framing.Element) {
+// undoServerZone corrects a timestamp that the server has read in a zone of its own. If that is no literal, it clears Zoned instead.
+func undoServerZone(e *framing.Element) {
 	stamp := &e.About[0].Object
 	var described []rdf.Triple
 	if !stamp.IsLiteral() {

@@ -48,7 +48,7 @@ func (l *Local) Fetch(ctx context.Context, instants []timestamp.Instant, each fu
 	c := Constraint{instants: instants}
 	return Cost{}, l.Graphs(func(g stream.Graph) error {
 		if c.Touches(g.At(), g.At()) {
-			Items(g, each)
+			eachItem(g, each)
 		}
 		return ctx.Err()
 	})

@@ -79,7 +79,7 @@ func (d *descent) report(left [2][]*Item) error {
 	if len(left[0]) > 0 && len(left[1]) > 0 {
 		if loose := slices.IndexFunc(slices.Concat(left[:]...), func(item *Item) bool { return item.Loose }); loose >= 0 {
 			return &diag.Error{
-				Cause:  fmt.Sprintf("an element at %s has so many blank nodes alike that telling whether it differs passes the limit of %d steps", left[0][0].Time, MaxSearch),
+				Cause:  fmt.Sprintf("an element at %s has so many blank nodes alike that telling whether it differs passes the limit of %d steps", left[0][0].Time, maxSearch),
 				Remedy: "give some of its nodes IRIs",
 			}
 		}

@@ -44,7 +44,7 @@ func (t *Table) Add(graphs Graphs, check func(size int64) error) error {
 		if e := g.Followed(); t.followed == "" && e.Track == 0 {
 			t.followed = term.Key(strings.Clone(string(e.Predicate)))
 		}
-		Items(g, func(item Item) {
+		eachItem(g, func(item Item) {
 			row, fault := t.rowOf(item)
 			added, err = append(added, row), cmp.Or(err, fault)
 		})

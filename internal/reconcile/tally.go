@@ -30,8 +30,8 @@ type bucket struct {
 	Digest
 }
 
-// MaxListed limits the elements in one answer.
-const MaxListed = 1_000_000
+// maxListed limits the elements in one answer.
+const maxListed = 1_000_000
 
 // A Tally makes an answer of what it is given, in any order.
 type Tally struct {
@@ -51,7 +51,7 @@ func NewTally(c Constraint) *Tally { return &Tally{Constraint: c, sums: map[key]
 // AddGraph adds the elements of a graph, if the constraint, which must be by time, is about them.
 func (t *Tally) AddGraph(g stream.Graph) {
 	if t.Touches(g.At(), g.At()) && t.err == nil {
-		Items(g, func(item Item) { t.add(&item, "", item.Sum()) })
+		eachItem(g, func(item Item) { t.add(&item, "", item.Sum()) })
 	}
 }
 
@@ -106,8 +106,8 @@ func (t *Tally) add(item *Item, value key, sum Sum) {
 		t.without.Add(sum)
 	}
 	switch {
-	case t.function.kind == elements && len(t.answer.items) == MaxListed:
-		t.err = &diag.Error{Cause: fmt.Sprintf("the answer passes the limit of %d elements", MaxListed), Remedy: "narrow the bounds, or descend by another attribute"}
+	case t.function.kind == elements && len(t.answer.items) == maxListed:
+		t.err = &diag.Error{Cause: fmt.Sprintf("the answer passes the limit of %d elements", maxListed), Remedy: "narrow the bounds, or descend by another attribute"}
 	case t.function.kind == elements:
 		if t.answer.items = append(t.answer.items, *item); t.instants == nil {
 			t.answer.items[len(t.answer.items)-1].Element = nil

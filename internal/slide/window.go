@@ -86,20 +86,17 @@ func (w *Window) fills() timestamp.Instant {
 }
 
 func (w *Window) enters(t timestamp.Instant) timestamp.Instant {
-	if t = t.Add(w.spec.Lag); w.spec.Stepped() {
-		return w.due(t.Add(-w.spec.shift()))
+	if w.spec.Stepped() {
+		return w.spec.First(t)
 	}
-	return t
+	return t.Add(w.spec.Lag)
 }
 
 // lastHolding returns the window's last own evaluation that holds an element now in the log, or [timestamp.Min].
 func (w *Window) lastHolding() timestamp.Instant {
 	for number := w.log.Len() - 1; number >= w.held.from && w.spec.Stepped(); number-- {
 		t := w.log.at(number).time
-		last := w.enters(t)
-		if w.spec.Kind == Range {
-			last = w.spec.closing(t.Add(w.spec.Range).Add(-w.spec.shift()))
-		}
+		last := w.spec.Last(t)
 		if from, to := w.spec.Bounds(last); from <= t && t < to {
 			return last
 		}

@@ -77,7 +77,7 @@ func (c *Census) Add(e *framing.Element) {
 func (t *Tally) add(file string, e *framing.Element) {
 	if earlier, ok := t.checker.Admit(e.Time); !ok {
 		if t.Late++; t.FirstLate == nil {
-			t.FirstLate = Late(file, e, earlier)
+			t.FirstLate = lateError(file, e, earlier)
 			t.FirstLate.Remedy = order.JumpAdvice(t.before, t.newest, e.Time.End) + t.FirstLate.Remedy
 		}
 		t.Lateness = max(t.Lateness, t.newest.Time().Sub(e.Time.End.Time()))
@@ -125,8 +125,8 @@ func (c *Census) name(e *framing.Element) {
 	}
 }
 
-// Late returns the error for an element that is less than an earlier one.
-func Late(file string, e *framing.Element, earlier timestamp.Interval) *diag.Error {
+// lateError returns the error for an element that is less than an earlier one.
+func lateError(file string, e *framing.Element, earlier timestamp.Interval) *diag.Error {
 	return &diag.Error{
 		File: file, Pos: e.Pos,
 		Cause:  fmt.Sprintf("the element at %s is late: %s had already reached %s", e.Format(e.Time), framing.Show(e.Predicate), e.Format(earlier)),

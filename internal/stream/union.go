@@ -101,7 +101,7 @@ func (u *Union) read(input int) error {
 	for i := range g {
 		e := &g[i]
 		if earlier, ok := u.lane(e.Predicate).admit(input, e.Time); !ok {
-			late := Late(c.Name, e, earlier)
+			late := lateError(c.Name, e, earlier)
 			if len(g) > 1 {
 				late.Remedy += "; if " + e.Predicate.String() + " is no timestamp, name the one that is with --timestamp"
 			}

@@ -38,18 +38,15 @@ func Value(c *Codec, v *xsd.Value) {
 	}
 }
 
-// Shape handles the names of a row's cells.
-func Shape(c *Codec, shape **row.Shape) {
+// shapeOf handles the names of a row's cells.
+func shapeOf(c *Codec, shape **row.Shape) {
 	switch number := c.uvarint(c.shapeNumbers[*shape]); {
 	case number > 0 && c.reading && c.Require(number <= uint64(len(c.shapes))):
 		*shape = c.shapes[number-1]
 	case number > 0:
 	case c.reading:
 		var names []string
-		List(c, &names, func(c *Codec, name *string) {
-			Text(c, name)
-			*name = strings.Clone(*name)
-		})
+		List(c, &names, Name)
 		*shape = row.NewShape(names...)
 		c.shapes = append(c.shapes, *shape)
 	default:
@@ -73,7 +70,7 @@ func Stamp(c *Codec, s *row.Stamp) {
 func Row(c *Codec, r *row.Row) { rowOf(c, r, Value) }
 
 func rowOf(c *Codec, r *row.Row, cell func(*Codec, *xsd.Value)) {
-	if Shape(c, &r.Shape); c.reading {
+	if shapeOf(c, &r.Shape); c.reading {
 		r.Cells = make([]xsd.Value, len(r.Shape.Names()))
 	}
 	for i := range r.Cells {
