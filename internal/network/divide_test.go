@@ -61,42 +61,42 @@ func TestWhatTheLastStageIsLeftToDo(t *testing.T) {
 
 func TestWhyAProgramIsNotDivided(t *testing.T) {
 	const perKey = "FROM :r |> AGGREGATE (SUM(?v) AS ?v) ASSUMING ORDER(GROUP BY ?k) SIZE 2s ADVANCE 2s"
-	//  marks the place of the reason.
+	// § marks the place of the reason.
 	for text, cause := range map[string]string{
-		"SELECT * FROM NAMED WINDOW :w ON :whole [NOW] { WINDOW :w { ?a :v ?v } }":                                                                             "stream :whole is not partitioned",
-		"SELECT * @s FROM NAMED WINDOW :w ON :three [NOW] { WINDOW ?w { ?a :v ?v } }":                                                                          "stream :three has 3 partitions, and stream :s has 2",
-		"SELECT * FROM NAMED WINDOW :w ON :r [NOW] { WINDOW :w { ?a :v ?v } }":                                                                                 "is read as RDF",
-		"SELECT * FROM STREAM :s [NOW] { ?a :v ?v }":                                                                                                           "FROM STREAM mixes",
-		"SELECT * FROM NAMED WINDOW :w ON :s [RANGE TRIPLES 5] { WINDOW :w { ?a :v ?v } }":                                                                     "counts the triples",
-		"SELECT * FROM NAMED WINDOW :w ON :s [NOW BY :seen] { WINDOW :w { ?a :v ?v } }":                                                                        "follows :seen",
-		"DESCRIBE ?a @s { WINDOW :s { ?a :v ?v } }":                                                                                                            "DESCRIBE",
-		"SELECT * @s { ?a :v ?v }":                                                                                                                             "matches nothing in a window",
-		"SELECT * @s { WINDOW :s { ?a :v ?v . ?b :w ?v } }":                                                                                                    "may lie in another partition",
-		"SELECT * @s { WINDOW :s { ?o :result ?r . ?r :v ?v } }":                                                                                               "may lie in another partition",
-		"SELECT * @s @t { WINDOW :s { ?o :v ?v } OPTIONAL { WINDOW :t { ?o :w ?w } } }":                                                                        "may lie in another partition",
-		"SELECT * @g { WINDOW :g { ?a :by ?k MINUS { ?b :by ?k } } }":                                                                                          "may lie in another partition",
-		"SELECT * @s { ?room a :Room FILTER NOT EXISTS { WINDOW :s { ?o :by ?k } ?k :in ?room } }":                                                             "may lie in several partitions",
-		"SELECT * @s { WINDOW :s { ?o :v ?v { SELECT (MAX(?w) AS ?v) { ?p :v ?w } } } }":                                                                       "takes in all partitions",
-		"SELECT * @s { WINDOW :s { ?a :next+ ?b } }":                                                                                                           "over the whole window",
-		"REGISTER RSTREAM :m AS CONSTRUCT { ?a :v 1 } @s { WINDOW :s { ?a :v ?v } } ; SELECT * @s FROM NAMED WINDOW :w ON :m [NOW] { WINDOW ?w { ?a :v ?v } }": "only the last stage has",
+		"SELECT * FROM NAMED WINDOW :w ON §:whole [NOW] { WINDOW :w { ?a :v ?v } }":                                                                             "stream :whole is not partitioned",
+		"SELECT * @s FROM NAMED WINDOW :w ON §:three [NOW] { WINDOW ?w { ?a :v ?v } }":                                                                          "stream :three has 3 partitions, and stream :s has 2",
+		"SELECT * FROM NAMED WINDOW :w ON §:r [NOW] { WINDOW :w { ?a :v ?v } }":                                                                                 "is read as RDF",
+		"SELECT * §FROM STREAM :s [NOW] { ?a :v ?v }":                                                                                                           "FROM STREAM mixes",
+		"SELECT * §FROM NAMED WINDOW :w ON :s [RANGE TRIPLES 5] { WINDOW :w { ?a :v ?v } }":                                                                     "counts the triples",
+		"SELECT * §FROM NAMED WINDOW :w ON :s [NOW BY :seen] { WINDOW :w { ?a :v ?v } }":                                                                        "follows :seen",
+		"§DESCRIBE ?a @s { WINDOW :s { ?a :v ?v } }":                                                                                                            "DESCRIBE",
+		"§SELECT * @s { ?a :v ?v }":                                                                                                                             "matches nothing in a window",
+		"SELECT * @s { WINDOW :s { ?a :v ?v . ?b §:w ?v } }":                                                                                                    "may lie in another partition",
+		"SELECT * @s { WINDOW :s { ?o :result ?r . ?r §:v ?v } }":                                                                                               "may lie in another partition",
+		"SELECT * @s @t { WINDOW :s { ?o :v ?v } OPTIONAL { WINDOW :t { ?o §:w ?w } } }":                                                                        "may lie in another partition",
+		"SELECT * @g { WINDOW :g { ?a :by ?k MINUS { ?b §:by ?k } } }":                                                                                          "may lie in another partition",
+		"SELECT * @s { ?room a :Room FILTER NOT EXISTS { WINDOW :s { ?o §:by ?k } ?k :in ?room } }":                                                             "may lie in several partitions",
+		"SELECT * @s { WINDOW :s { ?o §:v ?v { SELECT (MAX(?w) AS ?v) { ?p :v ?w } } } }":                                                                       "takes in all partitions",
+		"SELECT * @s { WINDOW :s { ?a §:next+ ?b } }":                                                                                                           "over the whole window",
+		"REGISTER RSTREAM :m AS CONSTRUCT { ?a :v 1 } @s { WINDOW :s { ?a :v ?v } } ; SELECT * @s FROM NAMED WINDOW :w ON §:m [NOW] { WINDOW ?w { ?a :v ?v } }": "only the last stage has",
 
-		"FROM :s |> FILTER (?v > 1)":                    "is read as records",
-		"FROM :r TIMESTAMP BY ?seen |> FILTER (?v > 1)": "not the timestamp of stream :r",
-		"FROM :r": "passes the records on",
-		"FROM :s MATCH { ?o :v ?v BIND (RAND() AS ?r) }":                                               "calls RAND",
-		"FROM :r |> MAP ?k (BNODE() AS ?b) |> WINDOW [NOW] (COUNT(*) AS ?n)":                           "makes blank nodes",
-		"FROM :r |> INTO :x |> WINDOW [NOW] (COUNT(*) AS ?n) GROUP BY ?k":                              "runs in the last stage",
-		"FROM :r |> WINDOW [ALL] (COUNT(*) AS ?n) GROUP BY ?k":                                         "needs the rows of all partitions",
-		"FROM :r |> WINDOW [NOW] (COUNT(*) AS ?n) GROUP BY ?room":                                      "does not keep its rows apart",
-		"FROM :r |> MAP (?v AS ?k) |> WINDOW [NOW] (COUNT(*) AS ?n) GROUP BY ?k":                       "no variable holds",
-		"FROM :s MATCH { ?o :v ?v OPTIONAL { ?o :by ?k } } |> COMPUTE (LAG(?v) AS ?a) PARTITION BY ?k": "no variable holds",
-		strings.Replace(perKey, "AGG", "AGG", 1) + " TIMEOUT 5s":                                       "time out",
-		perKey + " |> UNION :r":         "UNION needs the rows of all partitions of :r",
-		perKey + " ; FROM HEARTBEAT 1s": "HEARTBEAT",
-		perKey + " |> AGGREGATE (SUM(?v) AS ?n) ASSUMING ORDER(SLACK 2) SIZE 4s ADVANCE 4s": "holds rows back",
+		"FROM §:s |> FILTER (?v > 1)":                    "is read as records",
+		"FROM :r TIMESTAMP BY §?seen |> FILTER (?v > 1)": "not the timestamp of stream :r",
+		"§FROM :r": "passes the records on",
+		"§FROM :s MATCH { ?o :v ?v BIND (RAND() AS ?r) }":                                               "calls RAND",
+		"FROM :r |> §MAP ?k (BNODE() AS ?b) |> WINDOW [NOW] (COUNT(*) AS ?n)":                           "makes blank nodes",
+		"FROM :r |> §INTO :x |> WINDOW [NOW] (COUNT(*) AS ?n) GROUP BY ?k":                              "runs in the last stage",
+		"FROM :r |> §WINDOW [ALL] (COUNT(*) AS ?n) GROUP BY ?k":                                         "needs the rows of all partitions",
+		"FROM :r |> §WINDOW [NOW] (COUNT(*) AS ?n) GROUP BY ?room":                                      "does not keep its rows apart",
+		"FROM :r |> MAP (?v AS ?k) |> §WINDOW [NOW] (COUNT(*) AS ?n) GROUP BY ?k":                       "no variable holds",
+		"FROM :s MATCH { ?o :v ?v OPTIONAL { ?o :by ?k } } |> §COMPUTE (LAG(?v) AS ?a) PARTITION BY ?k": "no variable holds",
+		strings.Replace(perKey, "AGG", "§AGG", 1) + " TIMEOUT 5s":                                       "time out",
+		perKey + " |> UNION §:r":         "UNION needs the rows of all partitions of :r",
+		perKey + " ; §FROM HEARTBEAT 1s": "HEARTBEAT",
+		perKey + " |> §AGGREGATE (SUM(?v) AS ?n) ASSUMING ORDER(SLACK 2) SIZE 4s ADVANCE 4s": "holds rows back",
 	} {
 		w := example(text)
-		before, after, _ := strings.Cut(w.text, "")
+		before, after, _ := strings.Cut(w.text, "§")
 		w.text = before + after
 		division, err := w.division()
 		require.NoError(t, err, text)
