@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdfstream/rsp/internal/aggregate"
+	"github.com/rdfstream/rsp/internal/plan"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
@@ -37,7 +38,7 @@ func (s *scope) tallies(written sparql.Summary, base *scope) (temporal.Aggregate
 
 func (s *scope) window(b *sparql.Windowed) {
 	summary := temporal.Summary{GroupBy: s.keys(b.GroupBy)}
-	base := s.over(&Flow{Vars: summary.GroupBy, numbers: common(s.in.numbers, summary.GroupBy)})
+	base := s.over(&Flow{Vars: summary.GroupBy, numbers: plan.Both(s.in.numbers, summary.GroupBy)})
 	var start, end timestamp.Instant
 	bounds := map[string]*timestamp.Instant{"WINDOW_START": &start, "WINDOW_END": &end}
 	base.grouped, base.own = true, func(e sparql.Expr) func() xsd.Value {
@@ -60,7 +61,7 @@ func (s *scope) window(b *sparql.Windowed) {
 		s.connect(base.in, temporal.NewSessions(s.Box, b.Gap, b.Longest, summary))
 		return
 	}
-	spec := slide.Spec(b.Spec)
+	spec := slide.SpecOf(b.Spec)
 	if spec.Stepped() && spec.Kind == slide.Range && (spec.Range-spec.Lag-1)/spec.Step >= temporal.MaxOverlap {
 		s.fail(b.Pos, fmt.Sprintf("each row would lie in more windows than the limit of %d", temporal.MaxOverlap),
 			"raise STEP, or leave it out to get a result only when a row comes")
@@ -90,7 +91,7 @@ func (s *scope) recalling(recalls []sparql.Recall, keys []*sparql.Variable) (*sc
 
 func (s *scope) compute(b *sparql.Compute) {
 	base, lagged := s.recalling(b.Recalls, b.PartitionBy)
-	c := temporal.Computation{Frame: slide.Spec(b.Frame), PartitionBy: s.keys(b.PartitionBy), Lagged: lagged}
+	c := temporal.Computation{Frame: slide.SpecOf(b.Frame), PartitionBy: s.keys(b.PartitionBy), Lagged: lagged}
 	for i, r := range b.Recalls {
 		lag := temporal.Lag{Rows: r.Rows}
 		if r.Arg != nil {

@@ -52,7 +52,7 @@ type Tally struct {
 	// Lateness is the furthest that an element ends before an earlier one begins.
 	Lateness time.Duration
 
-	checker *partialorder.Checker
+	checker *order.Checker
 	newest  timestamp.Instant
 	before  timestamp.Instant // what newest was before that
 	tie     bool
@@ -65,9 +65,9 @@ func (c *Census) Add(e *framing.Element) {
 	c.Elements++
 	at := slices.IndexFunc(c.Tallies, func(t *Tally) bool { return t.Predicate == e.Predicate })
 	if at < 0 {
-		by := OrderOf(c.Orders, e.Predicate)
+		by := c.Orders.Of(e.Predicate.Value())
 		at = len(c.Tallies)
-		c.Tallies = append(c.Tallies, &Tally{Predicate: e.Predicate, Order: by, Span: e.Time, checker: partialorder.NewChecker(by), newest: e.Time.Begin, before: timestamp.Min})
+		c.Tallies = append(c.Tallies, &Tally{Predicate: e.Predicate, Order: by, Span: e.Time, checker: order.NewChecker(by), newest: e.Time.Begin, before: timestamp.Min})
 	}
 	if c.Tallies[at].add(c.File, e); !c.OrderOnly {
 		c.name(e)
@@ -77,7 +77,7 @@ func (c *Census) Add(e *framing.Element) {
 func (t *Tally) add(file string, e *framing.Element) {
 	if earlier, ok := t.checker.Admit(e.Time); !ok {
 		if t.Late++; t.FirstLate == nil {
-			t.FirstLate = Late(file, e, earlier)
+			t.FirstLate = lateError(file, e, earlier)
 			t.FirstLate.Remedy = order.JumpAdvice(t.before, t.newest, e.Time.End) + t.FirstLate.Remedy
 		}
 		t.Lateness = max(t.Lateness, t.newest.Time().Sub(e.Time.End.Time()))
@@ -125,8 +125,8 @@ func (c *Census) name(e *framing.Element) {
 	}
 }
 
-// Late returns the error for an element that is less than an earlier one.
-func Late(file string, e *framing.Element, earlier timestamp.Interval) *diag.Error {
+// lateError returns the error for an element that is less than an earlier one.
+func lateError(file string, e *framing.Element, earlier timestamp.Interval) *diag.Error {
 	return &diag.Error{
 		File: file, Pos: e.Pos,
 		Cause:  fmt.Sprintf("the element at %s is late: %s had already reached %s", e.Format(e.Time), framing.Show(e.Predicate), e.Format(earlier)),
@@ -147,6 +147,9 @@ const (
 
 // String returns the profile's name.
 func (p Profile) String() string {
+	if p > Regular {
+		return fmt.Sprintf("profile %d", uint8(p))
+	}
 	return [...]string{"general", "time series", "distinct time series", "regular time series"}[p]
 }
 

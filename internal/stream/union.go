@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/order"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/partialorder"
 )
@@ -84,8 +85,8 @@ func (u *Union) lane(predicate term.Key) *lane {
 	if at >= 0 {
 		return u.lanes[at]
 	}
-	order := OrderOf(u.Orders, predicate)
-	l := &lane{predicate: predicate, order: order, inputs: make([]reach, len(u.inputs)), output: partialorder.NewChecker(order), copies: map[digest][]int{}}
+	by := u.Orders.Of(predicate.Value())
+	l := &lane{predicate: predicate, order: by, inputs: make([]reach, len(u.inputs)), output: order.NewChecker(by), copies: map[digest][]int{}}
 	u.lanes = append(u.lanes, l)
 	return l
 }
@@ -100,7 +101,7 @@ func (u *Union) read(input int) error {
 	for i := range g {
 		e := &g[i]
 		if earlier, ok := u.lane(e.Predicate).admit(input, e.Time); !ok {
-			late := Late(c.Name, e, earlier)
+			late := lateError(c.Name, e, earlier)
 			if len(g) > 1 {
 				late.Remedy += "; if " + e.Predicate.String() + " is no timestamp, name the one that is with --timestamp"
 			}
