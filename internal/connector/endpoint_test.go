@@ -44,6 +44,10 @@ func TestBadURLs(t *testing.T) {
 		"mqtt://host/t?password_env=x":           "a password but no user",
 		"mqtt://u:p@host/t?password_env=x":       "more than one password",
 		"mqtts://host/t?cert_file=x":             "go together",
+		"mqtt://host/a%00":                       "MQTT cannot carry",
+		"mqtt://host/t?client_id=%FF":            "MQTT cannot carry",
+		"nats://host/t?durable=a.b":              "no name of a durable consumer",
+		"kafka://host/..":                        "no name of a Kafka topic",
 		"kafka://host/a/b":                       "no name of a Kafka topic",
 		"kafka://host/t?from=then":               "use one of: start, now",
 		"kafka://host/t?from=now&from=now":       "given twice",
@@ -56,6 +60,10 @@ func TestBadURLs(t *testing.T) {
 		"http://host/a#top":                      `no parameter "top"`,
 	} {
 		assert.ErrorContains(t, connector.Endpoint{URL: url}.CheckSource(), want, url)
+	}
+	for start, longest := range map[string]int{"mqtt://host/": 65535, "kafka://host/": 249} {
+		assert.NoError(t, connector.Endpoint{URL: start + strings.Repeat("t", longest)}.CheckSink())
+		assert.Error(t, connector.Endpoint{URL: start + strings.Repeat("t", longest+1)}.CheckSink())
 	}
 	for url, want := range map[string]string{
 		"mqtt://host/a/+": "wildcard", "nats://host/a.>": "wildcard", "ws://host/": "only be read", "kafka://host/t?until=end": `no parameter "until"`,

@@ -2,8 +2,11 @@ package connector
 
 import (
 	"context"
+	"math"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 type role int
@@ -58,6 +61,11 @@ func schemeNamed(name string) (scheme, bool) {
 }
 
 func checkMQTT(t *target, r role) error {
+	for _, text := range []string{t.topic, t.options["client_id"]} { // paho would cut a long one, and a broker hangs up on the others
+		if len(text) > math.MaxUint16 || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+			return refusal("MQTT cannot carry this topic or client_id", "use at most 65,535 bytes of UTF-8, with no control characters")
+		}
+	}
 	levels := strings.Split(t.topic, "/")
 	for i, level := range levels {
 		switch {
@@ -71,11 +79,11 @@ func checkMQTT(t *target, r role) error {
 	return nil
 }
 
-var kafkaTopic = regexp.MustCompile(`^[\w.-]+$`)
+var kafkaTopic = regexp.MustCompile(`^[\w.-]{1,249}$`)
 
 func checkKafka(t *target, _ role) error {
-	if !kafkaTopic.MatchString(t.topic) {
-		return refusal("this is no name of a Kafka topic", "use letters, digits, dots, dashes and underscores")
+	if !kafkaTopic.MatchString(t.topic) || t.topic == "." || t.topic == ".." {
+		return refusal("this is no name of a Kafka topic", "use up to 249 letters, digits, dots, dashes and underscores")
 	}
 	if t.options["sasl"] != "" && t.Username == "" {
 		return refusal("sasl needs a user", "write kafka://USER@HOST/TOPIC?password_env=VARIABLE")
@@ -93,6 +101,9 @@ func checkNATS(t *target, r role) error {
 		case r == writing && (token == "*" || token == ">"):
 			return refusal("a subject to write to cannot have a wildcard", "leave out * and >")
 		}
+	}
+	if strings.ContainsAny(t.options["durable"], ">*./\\ \t\r\n\f") {
+		return refusal("this is no name of a durable consumer", `leave out white space and . * > / \`)
 	}
 	if t.options["jetstream"] == "false" && t.needsStream() {
 		return refusal("stream, durable, from=start and until=end need JetStream", "leave out jetstream=false")
