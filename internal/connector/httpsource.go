@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/limit"
 )
 
@@ -19,6 +20,8 @@ type httpSource struct {
 	client *http.Client
 	// place has the ID of the last event, if the answer is server-sent events.
 	place cursor
+	// events is set once an answer has been those. No other kind will do after that.
+	events bool
 	// pause is how long to wait before asking again, and due whether an answer has ended since the last wait.
 	pause time.Duration
 	due   bool
@@ -29,7 +32,7 @@ func openHTTPSource(ctx context.Context, t *target, o SourceOptions) (Source, er
 	if err != nil {
 		return nil, err
 	}
-	s := &httpSource{pump: newPump(t), client: t.httpClient(3 * patience), place: place, pause: time.Second}
+	s := &httpSource{pump: newPump(t), client: t.httpClient(3 * patience), place: place, events: place.ID != "", pause: time.Second}
 	return s.start(ctx, s.connect)
 }
 
@@ -54,12 +57,21 @@ func (s *httpSource) connect(ctx context.Context) (link, error) {
 		return nil, err
 	}
 	l := &httpLink{s, response}
-	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNoContent {
+	switch kind := mediaType(response); {
+	case response.StatusCode == http.StatusNoContent:
+	case response.StatusCode != http.StatusOK:
 		defer l.close()
 		return nil, statusError(response)
+	case kind == eventsType:
+		s.events = true
+	case s.events: // such as a proxy's page, which is neither messages nor their end
+		l.close()
+		return nil, &setback{cause: "the server has sent events, and now answers with " + diag.Quote(kind), remedy: "check the URL, and any proxy before it"}
 	}
 	return l, nil
 }
+
+const eventsType = "text/event-stream"
 
 type httpLink struct {
 	*httpSource
@@ -76,7 +88,7 @@ func (l *httpLink) drain(ctx context.Context) (err error) {
 	switch {
 	case l.response.StatusCode == http.StatusNoContent:
 		return io.EOF
-	case kind == "text/event-stream":
+	case kind == eventsType:
 		err, sized, ends = l.readEvents(ctx), false, l.options["until"] == "end"
 	case slices.Contains(documentTypes, kind) || kind == "application/json" && sized:
 		err = l.readDocument(ctx, kind)

@@ -63,6 +63,7 @@ func TestServerSentEvents(t *testing.T) {
 		events(t, "", "\uFEFFretry: 1\n: remark\ndata:a\r", "\ndata:  b\rdata\nid: 1\nevent: e\nother: x\n\r\n", "event: none\n\ndata\n\nid: 2\ndata: unfinished\n"),
 		thenBreak(events(t, "1", "id: x\x00\ndata: c\n\nid: 3\n\n")),
 		answer(503, "text/plain"),
+		answer(200, "text/html", "<p>Back soon</p>"),
 		events(t, "3", "data: ", strings.Repeat("x", 16<<20+1), "\n\nid: 4\ndata: d\n\n"),
 		answer(204, ""),
 	), options{})
@@ -134,6 +135,12 @@ func TestWebSocket(t *testing.T) {
 	r := read(t, "ws"+url[len("http"):], options{})
 	assert.Equal(t, []string{"a\nb", "c", "d"}, r.all())
 	assert.Contains(t, r.log(), "passes the limit of 16 MiB")
+}
+
+func TestAWebSocketMayCloseWithNoStatus(t *testing.T) {
+	t.Parallel()
+	url := serve(t, socket(t, websocket.StatusNoStatusRcvd, "a"))
+	assert.Equal(t, []string{"a"}, read(t, "ws"+url[len("http"):], options{}).all())
 }
 
 func TestWebOverTLS(t *testing.T) {

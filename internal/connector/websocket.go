@@ -38,7 +38,8 @@ func (l *socketLink) drain(ctx context.Context) error {
 		if err == nil && l.fits(len(payload), "") {
 			err = l.put(ctx, Message{Topic: l.topic, Payload: payload}, cursor{}, nil)
 		}
-		if websocket.CloseStatus(err) == websocket.StatusNormalClosure && l.options["until"] != "never" {
+		status := websocket.CloseStatus(err) // a closing handshake need not give one
+		if (status == websocket.StatusNormalClosure || status == websocket.StatusNoStatusRcvd) && l.options["until"] != "never" {
 			return io.EOF
 		} else if err != nil {
 			return broken(err)
