@@ -20,6 +20,10 @@ import (
 // refusal returns an error that trying again would not mend. All such are [*diag.Error]s.
 func refusal(cause, remedy string) error { return &diag.Error{Cause: cause, Remedy: remedy} }
 
+func tooLarge(size int, most int64) error {
+	return refusal(fmt.Sprintf("a message of %d bytes does not fit in the limit of %d", size, most), "make the results or elements smaller")
+}
+
 func isFinal(err error) bool {
 	_, refused := errors.AsType[*diag.Error](err)
 	return refused || err == io.EOF //nolint:errorlint // a wrapped EOF is a broken connection

@@ -88,32 +88,48 @@ func (s *streamSource) locate(ctx context.Context, stream jetstream.Stream) {
 	}
 }
 
+// codeTooManyPending is JetStream's error for a MaxAckPending over a limit.
+const codeTooManyPending = 10121
+
+// within keeps to one of JetStream's limits, where 0 or less stands for none.
+func within[T int | time.Duration](wanted, limit T) T {
+	if limit > 0 {
+		return min(wanted, limit)
+	}
+	return wanted
+}
+
 func (s *streamSource) consumer(ctx context.Context, stream jetstream.Stream, version string) (jetstream.Consumer, error) {
-	keeps := stream.CachedInfo().Config.Retention == jetstream.LimitsPolicy
+	keeps, limits := stream.CachedInfo().Config.Retention == jetstream.LimitsPolicy, stream.CachedInfo().Config.ConsumerLimits
 	config := jetstream.ConsumerConfig{FilterSubject: s.topic, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: s.read.Sequence + 1}
 	if s.durable == "" {
 		if !keeps {
 			return nil, refusal("stream "+s.read.ID+" removes what has been read, so it needs a consumer that lasts", "add durable=NAME")
 		}
-		config.AckPolicy, config.InactiveThreshold, config.MemoryStorage, config.Replicas = jetstream.AckNonePolicy, 5*time.Minute, true, 1
+		config.AckPolicy, config.InactiveThreshold, config.MemoryStorage, config.Replicas = jetstream.AckNonePolicy, within(5*time.Minute, limits.InactiveThreshold), true, 1
 		return stream.CreateConsumer(ctx, config)
 	}
 	s.mu.Lock()
 	s.owed = nil // they come again
 	s.mu.Unlock()
-	config.Durable, config.AckPolicy, config.AckWait, config.MaxAckPending = s.durable, jetstream.AckExplicitPolicy, time.Hour, 1<<14
+	config.Durable, config.AckPolicy, config.AckWait, config.MaxAckPending = s.durable, jetstream.AckExplicitPolicy, time.Hour, within(1<<14, limits.MaxAckPending)
 	consumer, err := stream.Consumer(ctx, s.durable)
 	if errors.Is(err, jetstream.ErrConsumerNotFound) {
 		if config.DeliverPolicy, config.OptStartSeq = jetstream.DeliverAllPolicy, 0; s.options["from"] == "now" && !s.placed {
 			config.DeliverPolicy = jetstream.DeliverNewPolicy
 		}
-		return stream.CreateConsumer(ctx, config)
+		consumer, err = stream.CreateConsumer(ctx, config)
+		if failure, ok := errors.AsType[*jetstream.APIError](err); ok && failure.ErrorCode == codeTooManyPending {
+			config.MaxAckPending = 0 // the server's default keeps to its own limit and the account's
+			return stream.CreateConsumer(ctx, config)
+		}
+		return consumer, err
 	} else if err != nil {
 		return nil, err
 	}
 	switch info := consumer.CachedInfo(); {
-	case info.Config.FilterSubject != s.topic || info.Config.AckPolicy == jetstream.AckNonePolicy:
-		return nil, refusal("consumer "+s.durable+" is for another subject, or takes no acknowledgements", "name another, which will be created")
+	case info.Config.FilterSubject != s.topic || info.Config.AckPolicy == jetstream.AckNonePolicy || info.Config.HeadersOnly:
+		return nil, refusal("consumer "+s.durable+" is for another subject, takes no acknowledgements, or gives only headers", "name another, which will be created")
 	case info.NumAckPending == 0:
 		return consumer, nil
 	}
@@ -164,7 +180,10 @@ func (l *streamLink) drain(ctx context.Context) error {
 	if finite && info.NumPending == 0 {
 		return io.EOF
 	}
-	messages, err := l.consumer.Messages(jetstream.PullMaxMessages(256), jetstream.PullHeartbeat(patience/2), jetstream.WithMessagesErrOnMissingHeartbeat(true))
+	// The client passes over the refusal of a pull that asks for more than the consumer allows, and then gets nothing.
+	expiry := within(jetstream.DefaultExpires, info.Config.MaxRequestExpires)
+	messages, err := l.consumer.Messages(jetstream.PullMaxMessages(within(256, info.Config.MaxRequestBatch)), jetstream.PullExpiry(expiry),
+		jetstream.PullHeartbeat(min(patience, expiry)/2), jetstream.WithMessagesErrOnMissingHeartbeat(true))
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package connector_test
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strconv"
 	"strings"
@@ -227,4 +228,22 @@ func TestKafkaSinkKeepsOrderWithoutKeys(t *testing.T) {
 	creating := brokertest.Kafka(t, open, kfake.AllowAutoTopicCreation())
 	publish(t, creating.URL("new"), "a")
 	assert.Equal(t, []string{"a"}, read(t, creating.URL("new?until=end"), options{}).all())
+}
+
+func TestKafkaSinkKeepsToTheTopicsLimit(t *testing.T) {
+	t.Parallel()
+	b := brokertest.Kafka(t, open)
+	for topic, limit := range map[string]string{"small": "4000", "large": "3000000"} {
+		require.NoError(t, b.Cluster.CreateTopic(topic, 1, map[string]string{"max.message.bytes": limit}))
+	}
+	var want []string
+	for range 2000 {
+		want = append(want, rand.Text()) // which compression cannot help with
+	}
+	publish(t, b.URL("small"), want...)
+	assert.Equal(t, want, read(t, b.URL("small?until=end"), options{}).all())
+	sink, ctx := write(t, b.URL("small")), brokertest.Context(t)
+	assert.NoError(t, sink.Send(ctx, []message{{ID: "i", ContentType: "c", Payload: make([]byte, 3742)}}))
+	assert.ErrorContains(t, sink.Send(ctx, []message{{Payload: make([]byte, 3745)}}), "does not fit in the limit of 3744")
+	publish(t, b.URL("large"), strings.Repeat("x", 2<<20))
 }

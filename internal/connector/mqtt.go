@@ -95,9 +95,7 @@ func (t *target) dialMQTT(ctx context.Context, hello paho.Connect, receive func(
 	}
 	config := paho.ClientConfig{
 		Conn: l.conn, Session: withoutAcks{l.session}, PacketTimeout: patience, OnClientError: lose,
-		OnServerDisconnect: func(d *paho.Disconnect) {
-			lose(fmt.Errorf("the broker ended the connection: %s", mqttReason((&packets.Disconnect{ReasonCode: d.ReasonCode}).Reason())))
-		},
+		OnServerDisconnect: func(d *paho.Disconnect) { lose(dismissal(d.ReasonCode)) },
 	}
 	if receive != nil {
 		config.OnPublishReceived = append(config.OnPublishReceived, func(p paho.PublishReceived) (bool, error) {
@@ -116,6 +114,13 @@ func (t *target) dialMQTT(ctx context.Context, hello paho.Connect, receive func(
 	default:
 		return nil, fmt.Errorf("no MQTT 5 broker answers: %w", err)
 	}
+}
+
+// A dismissal is the reason code with which a broker has ended a connection.
+type dismissal byte
+
+func (d dismissal) Error() string {
+	return "the broker ended the connection: " + mqttReason((&packets.Disconnect{ReasonCode: byte(d)}).Reason())
 }
 
 // mqttReason cuts the specification's prose from the name of a reason code.

@@ -1,11 +1,14 @@
 package connector_test
 
 import (
+	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/eclipse/paho.golang/packets"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -53,4 +56,25 @@ func TestMQTTLimits(t *testing.T) {
 	publish(t, b.URL("t"), strings.Repeat("x", 16<<20+1), "a")
 	assert.Equal(t, []string{"a"}, r.next(1))
 	assert.Contains(t, r.log(), "passes the limit of 16 MiB")
+}
+
+func TestMQTTSinkHeedsWhyTheBrokerHangsUp(t *testing.T) {
+	t.Parallel()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, listener.Close()) }()
+	go func() {
+		for _, code := range []byte{packets.DisconnectServerShuttingDown, packets.DisconnectPacketTooLarge} {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			for _, answer := range []io.WriterTo{&packets.Connack{Properties: &packets.Properties{}}, &packets.Disconnect{ReasonCode: code, Properties: &packets.Properties{}}} {
+				_, _ = packets.ReadPacket(conn)
+				_, _ = answer.WriteTo(conn)
+			}
+			_ = conn.Close()
+		}
+	}()
+	assert.ErrorContains(t, write(t, "mqtt://"+listener.Addr().String()+"/t").Send(brokertest.Context(t), brokertest.Messages("a")), "packet too large")
 }

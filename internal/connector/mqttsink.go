@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/eclipse/paho.golang/packets"
 	"github.com/eclipse/paho.golang/paho"
@@ -52,8 +53,12 @@ func (s *mqttSink) Send(ctx context.Context, messages []Message) error {
 	})
 }
 
-// mqttAhead is how many messages are sent ahead of their acknowledgements, if the broker allows so many.
-const mqttAhead = 256
+const (
+	// mqttAhead is how many messages are sent ahead of their acknowledgements, if the broker allows so many.
+	mqttAhead = 256
+	// mqttLimit is the greatest length that a packet can state.
+	mqttLimit = 1<<28 - 1
+)
 
 // publish returns how many of the first messages the broker has taken. Paho's own Publish waits for each in turn.
 func (s *mqttSink) publish(ctx context.Context, messages []Message) (taken int, err error) {
@@ -84,20 +89,18 @@ func (s *mqttSink) write(ctx context.Context, m *Message) (<-chan packets.Contro
 			p.Properties.User = append(p.Properties.User, property)
 		}
 	}
+	limit := int64(mqttLimit)
 	if limits := s.link.welcome.Properties; limits != nil && limits.MaximumPacketSize != nil {
-		if size, _ := p.WriteTo(io.Discard); size > int64(*limits.MaximumPacketSize) {
-			return nil, tooLarge(m, int64(*limits.MaximumPacketSize))
-		}
+		limit = min(limit, int64(*limits.MaximumPacketSize))
+	}
+	if size, err := p.WriteTo(io.Discard); err != nil || size > limit {
+		return nil, tooLarge(len(m.Payload), limit)
 	}
 	answer, err := s.link.session.AddToSession(ctx, p)
 	if err == nil {
 		_, err = p.WriteTo(s.link.conn)
 	}
 	return answer, err
-}
-
-func tooLarge(m *Message, limit int64) error {
-	return refusal(fmt.Sprintf("a message of %d bytes does not fit in the limit of %d", len(m.Payload), limit), "make the results or elements smaller")
 }
 
 func (s *mqttSink) await(answer <-chan packets.ControlPacket) error {
@@ -112,14 +115,32 @@ func (s *mqttSink) await(answer <-chan packets.ControlPacket) error {
 	}
 	switch ack, ok := packet.Content.(*packets.Puback); {
 	case !ok:
-		return errors.New("the connection was lost")
+		return s.whyLost()
 	case ack.ReasonCode < packets.PubackUnspecifiedError:
 		return nil
 	case ack.ReasonCode == packets.PubackQuotaExceeded:
 		return errors.New("the broker's quota is used up")
 	default:
-		return refusal("the broker refuses a message: "+cmp.Or(mqttReason(ack.Reason()), fmt.Sprintf("reason code %#x", ack.ReasonCode)), "check the topic, what the credentials permit, and the broker's limit on size")
+		return refusal("the broker refuses a message: "+cmp.Or(mqttReason(ack.Reason()), fmt.Sprintf("reason code %#x", ack.ReasonCode)), mqttRemedy)
 	}
+}
+
+const mqttRemedy = "check the topic, what the credentials permit, and the broker's limit on size"
+
+// whyLost tells a broker that refuses a message by hanging up, as it would again, from a connection that broke.
+func (s *mqttSink) whyLost() error {
+	select {
+	case err := <-s.link.lost:
+		switch code, _ := errors.AsType[dismissal](err); code {
+		case 0:
+		case packets.DisconnectPacketTooLarge, packets.DisconnectTopicNameInvalid, packets.DisconnectPayloadFormatInvalid:
+			return refusal(err.Error(), mqttRemedy)
+		default:
+			return err
+		}
+	case <-time.After(time.Second): // paho gives the reason on a goroutine of its own
+	}
+	return errors.New("the connection was lost")
 }
 
 func (s *mqttSink) Close() error {

@@ -3,9 +3,7 @@ package connector
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"strings"
@@ -47,6 +45,19 @@ func (t *target) dialNATS(ctx context.Context) (*nats.Conn, jetstream.JetStream,
 	}
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(patience))
 	return conn, js, err
+}
+
+// checkCreds tries a file of credentials, which the client does only once a server has answered.
+func checkCreds(file string) error {
+	var o nats.Options
+	err := nats.UserCredentials(file)(&o)
+	if err == nil {
+		_, err = o.SignatureCB(nil)
+	}
+	if err != nil {
+		return refusal(strings.TrimPrefix(err.Error(), "nats: "), "give creds_file a user's JWT and seed, as nsc generate creds writes them")
+	}
+	return nil
 }
 
 // A dialer gives up when its context ends.
@@ -156,81 +167,4 @@ func (l *coreLink) drain(ctx context.Context) error {
 			return broken(err)
 		}
 	}
-}
-
-type natsSink struct {
-	*target
-	stream string
-	conn   *nats.Conn
-	js     jetstream.JetStream
-}
-
-func openNATSSink(ctx context.Context, t *target) (_ Sink, err error) {
-	s := &natsSink{target: t}
-	if s.stream, err = t.findStream(ctx, false); err == nil {
-		s.conn, s.js, err = t.dialNATS(ctx)
-	}
-	return s, err
-}
-
-func (s *natsSink) Send(ctx context.Context, messages []Message) error {
-	pending := make([]*nats.Msg, len(messages))
-	for i, m := range messages {
-		pending[i] = &nats.Msg{Subject: s.topic, Data: m.Payload, Header: nats.Header{}}
-		if m.ID == "" && s.stream != "" {
-			m.ID = rand.Text()
-		}
-		for name, value := range map[string]string{nats.MsgIdHdr: m.ID, keyHeader: m.Key, "Content-Type": m.ContentType} {
-			if value != "" {
-				pending[i].Header.Set(name, value)
-			}
-		}
-	}
-	return s.persist(ctx, func() error {
-		if s.conn.IsClosed() {
-			conn, js, err := s.dialNATS(ctx)
-			if err != nil {
-				return err
-			}
-			s.conn, s.js = conn, js
-		}
-		taken, err := s.publish(ctx, pending)
-		if errors.Is(err, nats.ErrMaxPayload) {
-			err = tooLarge(&Message{Payload: pending[taken].Data}, s.conn.MaxPayload())
-		} else if failure, ok := errors.AsType[*jetstream.APIError](err); ok && failure.Code < 500 {
-			err = refusal("the stream refuses a message: "+failure.Description, "check the stream's limits")
-		}
-		if err == nil {
-			return nil
-		}
-		if s.stream != "" {
-			pending = pending[taken:]
-		}
-		defer s.conn.Close()
-		return cmp.Or(denial(s.conn), fmt.Errorf("cannot publish: %w", err))
-	})
-}
-
-// publish returns how many messages it got through. A stream takes them one by
-// one, since a failure among several that are under way would spoil their order.
-func (s *natsSink) publish(ctx context.Context, messages []*nats.Msg) (_ int, err error) {
-	for i, m := range messages {
-		if s.stream == "" {
-			err = s.conn.PublishMsg(m)
-		} else {
-			_, err = s.js.PublishMsg(ctx, m)
-		}
-		if err != nil {
-			return i, err
-		}
-	}
-	if s.stream == "" {
-		err = confirm(ctx, s.conn)
-	}
-	return len(messages), err
-}
-
-func (s *natsSink) Close() error {
-	s.conn.Close()
-	return nil
 }

@@ -44,6 +44,11 @@ func (t *target) loadSecrets() (err error) {
 	if t.Token, err = secret(t.Token, t.TokenFile, t.TokenEnv); err != nil {
 		return err
 	}
+	if t.CredsFile != "" {
+		if err := checkCreds(t.CredsFile); err != nil {
+			return err
+		}
+	}
 	if t.Password == "" && len(t.Username) >= 8 { // it may be a token
 		t.secrets = append(t.secrets, t.Username)
 	}
