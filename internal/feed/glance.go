@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/rdfstream/rsp/internal/framing"
+	"github.com/rdfstream/rsp/internal/intake"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax/read"
@@ -31,11 +32,12 @@ func (s *Source) Clock(twin *network.Input) func(Message) (timestamp.Instant, bo
 	var earliest timestamp.Instant
 	var look func(*Message) error
 	if s.Input.Records != nil {
+		var origins intake.Origins
 		twin.Zone, twin.Unit = s.Input.Zone, s.Input.Unit
 		options, timer := records.Options{Named: s.named(), Stored: true, Zone: twin.Zone}, s.keyTimer()
 		look = func(m *Message) error {
 			return s.formatOf(m).ReadRecords(bytes.NewReader(m.Payload), options, func(r row.Row) error {
-				r.Shape, r.Cells = withOrigin(r.Shape), appendOrigin(r.Cells, m)
+				r = origins.Add(r, m.Topic, m.Key)
 				if timer != nil {
 					if _, reason := timer.Stamp(&r); reason == nil {
 						earliest = min(earliest, r.Time)

@@ -7,15 +7,13 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
-	"github.com/rdfstream/rsp/internal/pipeline"
+	"github.com/rdfstream/rsp/internal/intake"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax"
-	"github.com/rdfstream/rsp/internal/xsd"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -42,9 +40,6 @@ type unpacker struct {
 	place  place
 	warned map[string][]string // the causes, by remedy
 	read   func(*Message) error
-
-	// shape is plain with the names of the topic and the key.
-	plain, shape *row.Shape
 }
 
 // readMessages returns what reads a broker's messages on the parser's goroutine.
@@ -95,7 +90,9 @@ func (u *unpacker) receive() (Delivery, error) {
 
 // unpack adds all that a message holds to the batch, or none of it.
 func (u *unpacker) unpack(m *Message) error {
-	u.count++
+	if u.count++; len(m.Payload) == 0 { // a tombstone holds nothing, whatever syntax it claims
+		return nil
+	}
 	u.place = place{before: u.place.before + u.place.lines, number: u.count, name: m.Place}
 	b := u.batch
 	elements, static, records := len(b.elements), len(b.static), len(b.records)
@@ -143,32 +140,16 @@ func (u *unpacker) prepareElements() {
 }
 
 func (u *unpacker) prepareRecords() {
+	var origins intake.Origins
 	options := u.recordOptions(u.source)
 	options.Stored, options.Warn = true, u.warn
 	u.read = func(m *Message) error {
 		return u.source.formatOf(m).ReadRecords(bytes.NewReader(m.Payload), options, func(r row.Row) error {
-			if u.shape == nil || !slices.Equal(r.Shape.Names(), u.plain.Names()) {
-				u.plain, u.shape = r.Shape, withOrigin(r.Shape)
-			}
-			r.Shape, r.Cells, r.Time = u.shape, appendOrigin(r.Cells, m), u.arrival
-			u.batch.records = append(u.batch.records, r)
+			r.Time = u.arrival
+			u.batch.records = append(u.batch.records, origins.Add(r, m.Topic, m.Key))
 			return nil
 		})
 	}
-}
-
-func withOrigin(s *row.Shape) *row.Shape {
-	return row.NewShape(slices.Concat(s.Names(), []string{pipeline.Topic, pipeline.Key})...)
-}
-
-func appendOrigin(cells []xsd.Value, m *Message) []xsd.Value {
-	var origin [2]xsd.Value
-	for i, text := range [...]string{m.Topic, m.Key} {
-		if text != "" {
-			origin[i] = xsd.String(strings.ToValidUTF8(text, "\uFFFD"))
-		}
-	}
-	return append(cells, origin[:]...)
 }
 
 func (s *Source) frame(m *Message, doc syntax.Document, framer *framing.Framer) error {

@@ -53,6 +53,17 @@ func TestADeliveryIsAcknowledgedAfterItsResultsHaveLeft(t *testing.T) {
 	assert.Equal(t, []string{"result", "rest", "ack", "result", "rest", "ack", "rest"}, events)
 }
 
+func TestAnEmptyMessageHoldsNothing(t *testing.T) {
+	for _, program := range []string{"FROM s MATCH { ?s ?p ?o }", "FROM s TIMESTAMP BY ?t |> MAP ?t"} {
+		left := []Message{{}, {ContentType: "application/ld+json"}, {ContentType: "text/csv"}, {ContentType: "text/turtle"}}
+		s := fromBroker(t, program, func(*network.Result) error { return assert.AnError }, func() (d Delivery) {
+			d.Messages, left = left, nil
+			return d
+		})
+		assert.NoError(t, Run(t.Context(), []*Source{s}, Hooks{}), program)
+	}
+}
+
 func TestRunningLinesFindTheirMessageAfterTheyWrap(t *testing.T) {
 	s := &Source{Document: syntax.Document{File: "broker"}}
 	var lines []int

@@ -52,7 +52,8 @@ type Post struct {
 
 	size int
 	// files has the document of each graph or record.
-	files []string
+	files   []string
+	origins Origins
 }
 
 // ErrTooLarge is wrapped by the error for documents that pass [Reader.Limit].
@@ -75,6 +76,9 @@ func NewScope() string { return ScopeMark + strings.ToLower(rand.Text()[:13]) }
 func (r Reader) Read(documents []Document) (*Post, error) {
 	p := &Post{Batch: stored.Batch{Arrival: r.Arrival, Heartbeat: timestamp.Min}, Kind: r.State.Kind, Timing: r.Rules.Timing(r.State)}
 	for _, doc := range documents {
+		if doc.Message && len(doc.Data) == 0 { // a tombstone has no syntax, and so no kind that could be the wrong one
+			continue
+		}
 		before := *p
 		err := r.document(p, doc)
 		if err == nil {

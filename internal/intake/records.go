@@ -2,15 +2,11 @@ package intake
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/rdfstream/rsp/internal/diag"
-	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax/read"
 	"github.com/rdfstream/rsp/internal/syntax/records"
-	"github.com/rdfstream/rsp/internal/term"
-	"github.com/rdfstream/rsp/internal/xsd"
 )
 
 func (r Reader) records(p *Post, doc Document, format read.Format) error {
@@ -41,7 +37,10 @@ func (r Reader) records(p *Post, doc Document, format read.Format) error {
 		if len(p.Timing) == 0 {
 			p.Timing = []string{Arrival}
 		}
-		p.Records, p.files = append(p.Records, p.fromBroker(record, doc)), append(p.files, doc.File)
+		if doc.Message {
+			record = p.origins.Add(record, doc.Topic, doc.Key)
+		}
+		p.Records, p.files = append(p.Records, record), append(p.files, doc.File)
 		return nil
 	})
 }
@@ -61,27 +60,4 @@ func (r Reader) stamper(p *Post, key string, options *records.Options) (func(*ro
 		}
 		return reason
 	}, err
-}
-
-// fromBroker adds a message's topic and key to its record.
-func (p *Post) fromBroker(record row.Row, doc Document) row.Row {
-	if !doc.Message {
-		return record
-	}
-	names := append(slices.Clip(record.Shape.Names()), pipeline.Topic, pipeline.Key)
-	if record.Shape = nil; len(p.Records) > 0 {
-		record.Shape = p.Records[len(p.Records)-1].Shape
-	}
-	if !slices.Equal(record.Shape.Names(), names) {
-		record.Shape = row.NewShape(names...)
-	}
-	record.Cells = slices.Clip(record.Cells)
-	for _, text := range []string{doc.Topic, doc.Key} {
-		var cell xsd.Value
-		if text != "" {
-			cell = xsd.Parse(term.Make(term.String, text))
-		}
-		record.Cells = append(record.Cells, cell)
-	}
-	return record
 }
