@@ -28,7 +28,7 @@ const (
 
 // Start sets the city up in an empty service, and returns what posts its readings until ctx ends.
 func Start(ctx context.Context, s *service.Service, log *slog.Logger) (run func(), err error) {
-	if _, _, err := s.Edit(ctx, service.Edit{Document: &intake.Document{Data: stations(), Format: "turtle"}}); err != nil {
+	if _, _, err := s.Edit(ctx, service.Edit{Documents: []intake.Document{{Data: stations(), Format: "turtle"}}}); err != nil {
 		return nil, err
 	}
 	for stream, timestamp := range map[string]string{airStream: "prov:generatedAtTime", trafficStream: "?time"} {

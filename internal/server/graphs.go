@@ -2,10 +2,15 @@ package server
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"io"
+	"mime"
+	"mime/multipart"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/intake"
@@ -13,6 +18,7 @@ import (
 	"github.com/rdfstream/rsp/internal/service"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld"
+	"github.com/rdfstream/rsp/internal/syntax/read"
 	"github.com/rdfstream/rsp/internal/syntax/write"
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -48,18 +54,60 @@ func (s *Server) editGraph(w http.ResponseWriter, r *http.Request) error {
 		}
 		return done(w, err)
 	}
-	format, err := syntaxOf(r)
-	if err != nil {
-		return err
-	}
-	return s.withBody(w, r, s.MaxBody, func(body []byte) error {
-		edit.Document = &intake.Document{File: bodyName, Data: body, Format: format}
+	return s.withBody(w, r, s.MaxBody, func(body []byte) (err error) {
+		if len(body) == 0 && !edit.Replace { // which makes no graph
+			return done(w, nil)
+		}
+		if edit.Documents, err = graphDocuments(r.Header, body); err != nil {
+			return err
+		}
 		existed, warnings, err := s.edit(r, edit)
 		if err != nil || existed && len(warnings) == 0 {
 			return done(w, err)
 		}
 		return send(w, statusAfter(!existed), object{"warnings": reasonsOf(warnings[:min(len(warnings), maxReasons)])})
 	})
+}
+
+// graphDocuments returns a body, or each file of a form.
+func graphDocuments(header http.Header, body []byte) (documents []intake.Document, _ error) {
+	kind, parameters, _ := mime.ParseMediaType(header.Get("Content-Type")) // a bad one counts as none
+	if kind != "multipart/form-data" {
+		doc, err := graphDocument(header, bodyName, body)
+		return []intake.Document{doc}, err
+	}
+	for form := multipart.NewReader(bytes.NewReader(body), parameters["boundary"]); ; {
+		part, err := form.NextPart()
+		if err == io.EOF && documents != nil { //nolint:errorlint // a wrapped EOF is a form that is cut short
+			return documents, nil
+		}
+		var data []byte
+		if err == nil {
+			data, err = io.ReadAll(part)
+		}
+		if err != nil {
+			return nil, fail(http.StatusBadRequest, "the form cannot be read: "+err.Error(), "send one or more files, as curl -F does")
+		}
+		doc, err := graphDocument(http.Header(part.Header), cmp.Or(part.FileName(), bodyName), data)
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, doc)
+	}
+}
+
+// graphDocument goes by the content type, or else by a file's extension, or else by the look of the text.
+func graphDocument(header http.Header, file string, data []byte) (intake.Document, error) {
+	name, err := syntaxOf(header)
+	if byName, known := read.Named(file); name == "" && known {
+		name = byName.String()
+	} else if name == "" && read.LooksLikeJSON(data) {
+		name = "jsonld"
+	}
+	if format, _ := read.Named(name); err != nil || !format.HasRDF() || strings.Contains(name, ".") { // a compressed file would escape the limit on bodies
+		return intake.Document{}, fail(http.StatusUnsupportedMediaType, "the server does not read static data from "+diag.Quote(cmp.Or(name, mediaType(header))), "send one of "+strings.Join(typesOf(graphOffers), ", "))
+	}
+	return intake.Document{File: file, Data: data, Format: name}, nil
 }
 
 func (s *Server) edit(r *http.Request, e service.Edit) (existed bool, _ []*diag.Error, _ error) {

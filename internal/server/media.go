@@ -39,15 +39,25 @@ func typesOf(offers []offer) []string {
 	return convert(offers, func(o offer) string { return o.mediaType })
 }
 
-// excluded reports whether the most specific clause that covers a media type has q=0.
-func excluded(mediaType string, clauses []goautoneg.Accept) bool {
-	kind, _, _ := strings.Cut(mediaType, "/")
-	for _, name := range []string{mediaType, kind + "/*", "*/*"} {
-		if at := slices.IndexFunc(clauses, func(c goautoneg.Accept) bool { return c.Type+"/"+c.SubType == name }); at >= 0 {
-			return clauses[at].Q == 0
+// preferred returns the index of the type that an Accept header rates highest, or -1 if it allows none. A type has
+// the quality of the most specific clause that covers it. [goautoneg.Negotiate] would put any named type before a wildcard.
+func preferred(types []string, accept string) int {
+	clauses := goautoneg.ParseAccept(strings.ToLower(accept))
+	best, bestClause := -1, 0
+	for i, mediaType := range types {
+		kind, _, _ := strings.Cut(mediaType, "/")
+		for _, name := range []string{mediaType, kind + "/*", "*/*"} {
+			at := slices.IndexFunc(clauses, func(c goautoneg.Accept) bool { return c.Type+"/"+c.SubType == name })
+			if at < 0 {
+				continue
+			}
+			if q := clauses[at].Q; q > 0 && (best < 0 || q > clauses[bestClause].Q || q == clauses[bestClause].Q && at < bestClause) {
+				best, bestClause = i, at
+			}
+			break
 		}
 	}
-	return false
+	return best
 }
 
 // negotiate returns the syntax that a request asks for, by ?format= or by Accept, and makes it the answer's.
@@ -59,9 +69,7 @@ func negotiate(w http.ResponseWriter, r *http.Request, offers []offer) (string, 
 			at = slices.IndexFunc(offers, func(o offer) bool { return o.name == alias.String() })
 		}
 	} else if accept := strings.Join(r.Header.Values("Accept"), ","); accept != "" {
-		clauses := goautoneg.ParseAccept(strings.ToLower(accept))
-		allowed := slices.DeleteFunc(slices.Clone(types), func(name string) bool { return excluded(name, clauses) })
-		at = slices.Index(types, goautoneg.Negotiate(strings.ToLower(accept), allowed))
+		at = preferred(types, accept)
 	}
 	if at < 0 {
 		names := slices.Compact(slices.Sorted(slices.Values(convert(offers, func(o offer) string { return o.name }))))
@@ -74,14 +82,14 @@ func negotiate(w http.ResponseWriter, r *http.Request, offers []offer) (string, 
 	return offers[at].name, nil
 }
 
-func mediaType(r *http.Request) string {
-	name, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // a bad one counts as none
+func mediaType(header http.Header) string {
+	name, _, _ := mime.ParseMediaType(header.Get("Content-Type")) // a bad one counts as none
 	return name
 }
 
-// syntaxOf returns the name of the body's, or "" if its type is one that clients send when they are not told any.
-func syntaxOf(r *http.Request) (string, error) {
-	given := mediaType(r)
+// syntaxOf returns the name of a body's, or "" if its type is one that clients send when they are not told any.
+func syntaxOf(header http.Header) (string, error) {
+	given := mediaType(header)
 	if name := read.NameOfType(given); name != "" {
 		return name, nil
 	}

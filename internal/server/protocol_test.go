@@ -25,14 +25,17 @@ func TestABadHandshakeIsAProblem(t *testing.T) {
 	}
 }
 
-func TestATypeWithQualityZeroIsNotGiven(t *testing.T) {
+func TestTheTypeWithTheBestQualityIsGiven(t *testing.T) {
 	r := start(t)
 	r.Do("POST /streams/s", elements(1))
 	for accept, want := range map[string]string{
-		"application/trig;q=0, */*":                  "application/n-quads",
-		"application/*;q=0, application/ld+json":     "application/ld+json",
-		"*/*;q=0, application/n-quads;q=0.1":         "application/n-quads",
-		"application/trig;q=0.0, application/*;q=.5": "application/n-quads",
+		"*/*, application/trig;q=0.1":                    "application/n-quads",
+		"application/*;q=0.9, application/ld+json;q=0.1": "application/trig",
+		"*/*, application/ld+json, application/trig":     "application/ld+json",
+		"application/trig;q=0, */*":                      "application/n-quads",
+		"application/*;q=0, application/ld+json":         "application/ld+json",
+		"*/*;q=0, application/n-quads;q=0.1":             "application/n-quads",
+		"application/trig;q=0.0, application/*;q=.5":     "application/n-quads",
 	} {
 		answer, err := r.Try("GET /streams/s", "", "Accept: "+accept)
 		require.NoError(t, err)
@@ -55,4 +58,15 @@ func TestOpenAPINamesTheHeaders(t *testing.T) {
 
 func TestSPARQLResultsAreNoStream(t *testing.T) {
 	start(t).refused(415, "as CSV", "POST /streams/s", "{}", "Content-Type: application/sparql-results+json")
+}
+
+func TestABrowserResumesEventsAndStopsAtTheirEnd(t *testing.T) {
+	r := start(t)
+	const accept = "Accept: text/event-stream"
+	r.Do("PUT /queries/q", sum("[NOW]"))
+	r.Do("POST /streams/s", elements(1, 2, 3))
+	assert.Equal(t, "id: 2\n\n", r.Do("GET /queries/q/results?after=now&follow=false", "", accept))
+	r.Do("POST /streams/s", elements(4))
+	assert.Regexp(t, "^id: 3\ndata: .*\n\n$", r.Expect(200, "GET /queries/q/results?after=now&follow=false", "", accept, "Last-Event-ID: 2"))
+	r.Expect(204, "GET /queries/q/results?after=now&follow=false", "", accept, "Last-Event-ID: 3")
 }

@@ -39,7 +39,7 @@ func TestEveryRouteWithDataNeedsTheToken(t *testing.T) {
 	r.refused(404, "no file", "GET /console/..%2Fconsole.go", "")
 	r.refused(401, "token", "GET /streams", "", "Authorization: Basic sesame")
 	r.refused(404, "%2F", "GET /streams/a/b/c", "", "Authorization: bearer sesame")
-	r.refused(405, "DELETE, GET, PUT", "POST /queries/q", "", "Authorization: Bearer sesame")
+	r.refused(405, "DELETE, GET, HEAD, PUT", "POST /queries/q", "", "Authorization: Bearer sesame")
 	r.server.Token = ""
 	r.restart()
 	paths := r.Object("/openapi.json")["paths"].(map[string]any)

@@ -111,7 +111,7 @@ func (s *Server) dispatch(methods map[string]route, w http.ResponseWriter, r *ht
 		route, ok = methods[http.MethodGet]
 	}
 	if !ok {
-		allowed := strings.Join(slices.Sorted(maps.Keys(methods)), ", ")
+		allowed := strings.Replace(strings.Join(slices.Sorted(maps.Keys(methods)), ", "), "GET", "GET, HEAD", 1)
 		w.Header().Set("Allow", allowed)
 		return fail(http.StatusMethodNotAllowed, "this route does not take "+diag.Quote(r.Method), "use one of: "+allowed)
 	}

@@ -6,8 +6,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/iri"
 	"github.com/rdfstream/rsp/internal/network"
 	"github.com/rdfstream/rsp/internal/service"
 	"github.com/rdfstream/rsp/internal/syntax"
@@ -21,7 +23,7 @@ func (s *Server) sparql(w http.ResponseWriter, r *http.Request) error {
 		return s.answer(w, r, values)
 	}
 	return s.withBody(w, r, 4*service.MaxText, func(body []byte) error {
-		switch given := mediaType(r); given {
+		switch given := mediaType(r.Header); given {
 		case sparqlType:
 			values.Add("query", text(body))
 		case formType:
@@ -65,7 +67,13 @@ func (s *Server) ask(r *http.Request, work func(context.Context) error) error {
 }
 
 func (s *Server) answerIn(ctx context.Context, w http.ResponseWriter, r *http.Request, values url.Values) error {
-	question := service.Question{Text: values.Get("query"), At: values.Get("at"), Default: values["default-graph-uri"], Named: values["named-graph-uri"]}
+	question := service.Question{Text: values.Get("query"), At: values.Get("at")}
+	question.Default, question.Named = filledIn(values["default-graph-uri"]), filledIn(values["named-graph-uri"])
+	for _, name := range slices.Concat(question.Default, question.Named) {
+		if !iri.IsAbsolute(name) {
+			return fail(http.StatusBadRequest, diag.Quote(name)+" is not an absolute IRI", "give default-graph-uri and named-graph-uri percent-encoded IRIs")
+		}
+	}
 	return s.service.Answer(ctx, question, func(result *network.Result, prefixes map[string]string) error {
 		offers := tableOffers
 		if result.Table == nil {
@@ -81,6 +89,11 @@ func (s *Server) answerIn(ctx context.Context, w http.ResponseWriter, r *http.Re
 			return tableWriters[name](patientWriter{w}).WriteTable(result.Table)
 		}
 	})
+}
+
+// filledIn drops the fields that a form has left blank.
+func filledIn(values []string) []string {
+	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
 }
 
 var tableWriters = map[string]func(io.Writer) results.Writer{"json": results.NewJSON, "xml": results.NewXML, "csv": results.NewCSV, "tsv": results.NewTSV}

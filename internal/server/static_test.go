@@ -48,6 +48,31 @@ func TestGraphStoreProtocol(t *testing.T) {
 	assert.Len(t, servertest.Lines(r.Do("GET /graphs?format=nquads", "")), 1)
 }
 
+func TestTheBodiesOfTheGraphStoreProtocol(t *testing.T) {
+	r := start(t)
+	const named, formType = "/graphs?graph=http://example.org/g", "Content-Type: multipart/form-data; boundary=b"
+	file := func(name, kind, text string) string {
+		return fmt.Sprintf("--b\r\nContent-Disposition: form-data; name=f; filename=%q\r\nContent-Type: %s\r\n\r\n%s\r\n", name, kind, text)
+	}
+	const end = "--b--\r\n"
+	first := file("a", "text/turtle", prologue+"_:n :p 1 .")
+	r.Expect(204, "POST "+named, "")
+	r.refused(415, "static data", "PUT "+named, "a,b", "Content-Type: text/csv")
+	r.refused(415, "static data", "POST "+named, first+file("b.ttl.gz", "application/octet-stream", "")+end, formType)
+	r.refused(400, "b.nt:1:", "POST "+named, first+file("b.nt", "application/octet-stream", prologue)+end, formType)
+	for _, body := range []string{first, first + "--b\r\n" + "Content-Type: text/turtle\r\n\r\n", end, "text"} {
+		r.refused(400, "the form cannot be read", "POST "+named, body, formType)
+	}
+	r.refused(404, "no graph", "GET "+named, "")
+
+	r.Expect(201, "POST "+named, first+file("b.nt", "application/octet-stream", "_:n <http://example.org/p> \"2\" .")+end, formType)
+	r.Expect(204, "POST "+named, `{"@id": "_:n", "http://example.org/p": 3}`)
+	assert.Equal(t, "n 3", r.ask("", "SELECT (COUNT(DISTINCT ?s) AS ?n) { GRAPH :g { ?s :p ?o } }"))
+	answer, err := r.Try("PATCH "+named, "")
+	assert.NoError(t, err)
+	assert.Equal(t, "DELETE, GET, HEAD, POST, PUT", answer.Header.Get("Allow"))
+}
+
 func TestStaticDataTakesEffectAtItsPlaceInTheLog(t *testing.T) {
 	r := start(t)
 	query := prologue + "SELECT ISTREAM ?room FROM NAMED WINDOW :w ON <s> [RANGE 10s STEP 10s] { WINDOW :w { ?o :by ?s } ?s :in ?room } GROUP BY ?room"
@@ -106,6 +131,8 @@ func TestSPARQLProtocol(t *testing.T) {
 	assert.Equal(t, "o 2 3", r.ask("default-graph-uri=http://example.org/g&default-graph-uri=http://example.org/h", query+" ORDER BY ?o"))
 	assert.Equal(t, "o 3", r.ask("named-graph-uri=http://example.org/h", "SELECT ?o FROM NAMED :g { GRAPH ?g { ?s ?p ?o } }"))
 	assert.Contains(t, r.Do("POST /sparql", prologue+"CONSTRUCT WHERE { ?s ?p ?o }", "Content-Type: application/sparql-query"), `:a :p "<é>"@en`)
+	assert.Equal(t, "o <é>", r.ask("default-graph-uri=&named-graph-uri=", query))
+	r.refused(400, "not an absolute IRI", "GET /sparql?query=ASK{}&default-graph-uri=g", "")
 	r.refused(400, "query:1:", "GET /sparql?query=SELECT", "")
 	r.refused(400, "has 2 queries", "GET /sparql?query=ASK{}&query=ASK{}", "")
 	r.refused(400, "more than one answer", "GET /sparql?query="+url.QueryEscape(sum("[NOW]")), "")

@@ -21,7 +21,7 @@ import (
 const bodyName = "body"
 
 func (s *Server) post(w http.ResponseWriter, r *http.Request) error {
-	format, err := syntaxOf(r)
+	format, err := syntaxOf(r.Header)
 	if err != nil {
 		return err
 	}

@@ -20,17 +20,21 @@ type Edit struct {
 	// Graph is empty for the default graph. It does not count if All is set.
 	Graph term.Key
 	All   bool
-	// Document, unless it is nil, has the triples to add. Replace first takes away what is there.
-	Document *intake.Document
-	Replace  bool
+	// Documents have the triples to add, each with blank nodes of its own. Replace first takes away what is there.
+	Documents []intake.Document
+	Replace   bool
 }
 
 // Edit changes the static data, and returns once that is on disk. It reports whether the graph was there before.
 // The change takes effect after all that has been posted, and before all that will be.
 func (s *Service) Edit(ctx context.Context, e Edit) (existed bool, warnings []*diag.Error, err error) {
 	given := Dataset{}
-	if e.Document != nil {
-		if err := s.store.Room(len(e.Document.Data)); err != nil {
+	if len(e.Documents) > 0 {
+		size := 0
+		for _, doc := range e.Documents {
+			size += len(doc.Data)
+		}
+		if err := s.store.Room(size); err != nil {
 			return false, nil, err
 		}
 		if given, warnings, err = s.readGraphs(e); err != nil {
@@ -100,15 +104,21 @@ func difference(name term.Key, graph []term.Triple, members map[term.Triple]bool
 func (s *Service) readGraphs(e Edit) (Dataset, []*diag.Error, error) {
 	c := &collector{Edit: e, limit: s.MaxTerms, graphs: Dataset{e.Graph: nil}, known: map[term.Key]term.Key{}}
 	var warnings []*diag.Error
-	doc := syntax.Document{File: e.Document.File, Base: e.Graph.Value(), Scope: intake.NewScope(), Context: s.Context, Warn: func(w *diag.Error) { warnings = append(warnings, w) }}
-	format, _ := read.Named(e.Document.Format) // TriG, if it has none
-	err := format.Read(bytes.NewReader(e.Document.Data), doc, c)
-	return c.graphs, warnings, err
+	for _, given := range e.Documents {
+		c.file = given.File
+		doc := syntax.Document{File: given.File, Base: e.Graph.Value(), Scope: intake.NewScope(), Context: s.Context, Warn: func(w *diag.Error) { warnings = append(warnings, w) }}
+		format, _ := read.Named(given.Format) // TriG, if it has none
+		if err := format.Read(bytes.NewReader(given.Data), doc, c); err != nil {
+			return nil, nil, err
+		}
+	}
+	return c.graphs, warnings, nil
 }
 
-// A collector gathers the graphs of an edit's document.
+// A collector gathers the graphs of an edit's documents.
 type collector struct {
 	Edit
+	file        string // the one that is being read
 	graphs      Dataset
 	known       map[term.Key]term.Key
 	size, limit int
@@ -125,7 +135,7 @@ func (c *collector) key(b term.Bytes) term.Key {
 
 func (c *collector) OpenGraph(name term.Bytes, pos diag.Pos) error {
 	if !c.All && name.View() != c.Graph {
-		return &diag.Error{File: c.Document.File, Pos: pos, Cause: "the body has a named graph, but the request is about one graph", Remedy: "send it to /graphs with no parameter, or send triples"}
+		return &diag.Error{File: c.file, Pos: pos, Cause: "the body has a named graph, but the request is about one graph", Remedy: "send it to /graphs with no parameter, or send triples"}
 	}
 	if _, known := c.graphs[name.View()]; !known {
 		c.graphs[c.key(name)] = nil
@@ -143,7 +153,7 @@ func (c *collector) Quad(q *syntax.Quad) error {
 	}
 	t := term.Triple{Subject: c.key(q.Subject), Predicate: c.key(q.Predicate), Object: c.key(q.Object)}
 	if c.size += intake.Size(t); c.size > c.limit {
-		return intake.TooLarge(c.Document.File, c.limit)
+		return intake.TooLarge(c.file, c.limit)
 	}
 	c.graphs[graph] = append(c.graphs[graph], t)
 	return nil

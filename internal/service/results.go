@@ -176,6 +176,12 @@ func (sub *Subscription) Next(ctx context.Context) ([]Result, <-chan struct{}, e
 	return nil, nil, io.EOF
 }
 
+// After returns the ID that the next result follows, or 0 if it is the oldest that is kept.
+func (sub *Subscription) After() uint64 { return sub.after }
+
+// Over reports whether the span has no more results.
+func (sub *Subscription) Over() bool { return sub.after >= sub.through }
+
 // Close ends the subscription.
 func (sub *Subscription) Close() {
 	sub.query.mu.Lock()
