@@ -18,7 +18,9 @@ const (
 )
 
 const (
-	// partSize leaves room for a head within the 1 MiB that NATS allows by default.
+	// largestMessage is what a server must take. NATS allows 1 MiB by default.
+	largestMessage = 1_000_000
+	// partSize leaves room within that for the rests of as many sections as a stream may have partitions.
 	partSize = 512 << 10
 	// shortSection is the most that an end takes of a section which most of its readers do not want.
 	shortSection = 6 << 10

@@ -2,16 +2,19 @@ package journal
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdfstream/rsp/internal/connector/brokertest"
+	"github.com/rdfstream/rsp/internal/partition"
 )
 
 // openTwice returns one log as two processes see it.
@@ -115,4 +118,22 @@ func TestAReaderWhoIsBehindGetsEachEntryOnce(t *testing.T) {
 		after, most = entry.Seq, max(most, len(ahead.ends))
 	}
 	assert.Equal(t, aheadEntries-1, most)
+}
+
+func TestTheLargestEndFitsWhatAServerMustTake(t *testing.T) {
+	t.Parallel()
+	taking := func(most int32) Options {
+		return Options{Log: quiet, URL: brokertest.NATS(t, brokertest.Options{}, func(o *server.Options) { o.MaxPayload = most }).Addr}
+	}
+	_, err := Open(t.Context(), taking(largestMessage-1))
+	assert.ErrorContains(t, err, "max_payload")
+
+	s, _ := open(t, taking(largestMessage))
+	format := texts
+	format.Split = func(body string) []string {
+		return append([]string{body}, slices.Repeat([]string{body[:shortSection]}, partition.Max)...)
+	}
+	log, err := OpenLog(t.Context(), s, "b", format)
+	require.NoError(t, err)
+	add(t, log, 1, strings.Repeat("x", partSize-16))
 }

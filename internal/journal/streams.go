@@ -90,6 +90,9 @@ func (s *Store) checkServer(ctx context.Context) error {
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && major == 2 && minor < 12 {
 		return &diag.Error{Cause: "the NATS server has version " + version, Remedy: "use 2.12 or later, which has atomic batches"}
 	}
+	if most := s.conn.MaxPayload(); most < largestMessage { // or else only the large writes would fail, and for ever
+		return &diag.Error{Cause: fmt.Sprintf("the NATS server takes messages of at most %d bytes", most), Remedy: "raise its max_payload, and the account's, to the default of 1MB"}
+	}
 	ctx, cancel := context.WithTimeout(ctx, firstPatience)
 	defer cancel()
 	_, err := s.js.AccountInfo(ctx)
