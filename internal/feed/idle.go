@@ -83,22 +83,3 @@ func (s *Source) beat(b *batch, sources []*Source) error {
 	}
 	return s.Input.Advance(since.Add(b.silence - s.Input.Policy.Lateness))
 }
-
-// A lazyFile is opened by its first read, since opening a named pipe waits for its writer.
-type lazyFile struct {
-	open   func() (io.ReadCloser, error)
-	file   io.ReadCloser
-	closed context.Context // done once the file is no longer needed
-}
-
-func (f *lazyFile) Read(p []byte) (int, error) {
-	if f.file == nil {
-		file, err := f.open()
-		if err != nil {
-			return 0, err
-		}
-		f.file = file
-		context.AfterFunc(f.closed, func() { _ = file.Close() }) // nothing was written
-	}
-	return f.file.Read(p)
-}

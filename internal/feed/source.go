@@ -190,3 +190,22 @@ func (p *parser) deliver() error {
 		return p.ctx.Err()
 	}
 }
+
+// A lazyFile is opened by its first read, since opening a named pipe waits for its writer.
+type lazyFile struct {
+	open   func() (io.ReadCloser, error)
+	file   io.ReadCloser
+	closed context.Context // done once the file is no longer needed
+}
+
+func (f *lazyFile) Read(p []byte) (int, error) {
+	if f.file == nil {
+		file, err := f.open()
+		if err != nil {
+			return 0, err
+		}
+		f.file = file
+		context.AfterFunc(f.closed, func() { _ = file.Close() }) // nothing was written
+	}
+	return f.file.Read(p)
+}

@@ -24,8 +24,8 @@ type keys struct {
 type keyName [12]byte
 
 const (
-	// KeysKept is how many idempotency keys each stream remembers.
-	KeysKept    = 100_000
+	// keysKept is how many idempotency keys each stream remembers.
+	keysKept    = 100_000
 	keysCarried = 64
 )
 
@@ -55,7 +55,7 @@ func (k *keys) add(more []stored.Key) {
 			k.bodies[name], k.order = body, append(k.order, name)
 		}
 	}
-	for ; len(k.order) > KeysKept; k.order = k.order[1:] {
+	for ; len(k.order) > keysKept; k.order = k.order[1:] {
 		delete(k.bodies, k.order[0])
 	}
 }
@@ -147,5 +147,5 @@ func (d *draft) moveKeys(ctx context.Context) error {
 		return err
 	}
 	log.Forget()
-	return trim(ctx, log, func(l journal.Label[int64]) bool { return l.Head <= entry.Head-KeysKept })
+	return trim(ctx, log, func(l journal.Label[int64]) bool { return l.Head <= entry.Head-keysKept })
 }

@@ -56,8 +56,8 @@ var errStopping = refuse(Unavailable, "try again shortly", "the server is stoppi
 // CheckName refuses what a query could not write between angle brackets.
 func CheckName(name string) error {
 	switch {
-	case len(name) > MaxName:
-		return refuse(Malformed, "choose a shorter one", "the name passes the limit of %d bytes", MaxName)
+	case len(name) > maxName:
+		return refuse(Malformed, "choose a shorter one", "the name passes the limit of %d bytes", maxName)
 	case name == "" || name[0] == '.' || !utf8.ValidString(name) ||
 		strings.ContainsFunc(name, func(c rune) bool { return unicode.IsControl(c) || strings.ContainsRune(" <>\"{}|^`\\", c) }):
 		return refuse(Malformed, "use a plain word or a percent-encoded IRI, without angle brackets", "%s is not a name", diag.Quote(name))

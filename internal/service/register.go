@@ -121,8 +121,8 @@ func (s *Service) admit(name string, o *outline) (*query, error) {
 	if !s.ready() {
 		return nil, errStopping
 	}
-	if s.queries[name] == nil && len(s.queries) >= MaxQueries {
-		return nil, refuse(Conflict, "delete some, or put several statements in one", "the server has %d queries, which is the limit", MaxQueries)
+	if s.queries[name] == nil && len(s.queries) >= maxQueries {
+		return nil, refuse(Conflict, "delete some, or put several statements in one", "the server has %d queries, which is the limit", maxQueries)
 	}
 	for _, stream := range slices.Sorted(maps.Keys(o.inputs)) {
 		if from := s.source(stream); from != nil {

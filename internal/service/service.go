@@ -42,9 +42,9 @@ type Options struct {
 
 // Limits on what a service holds.
 const (
-	MaxStreams = 1000
-	MaxQueries = 1000
-	MaxName    = 1024
+	maxStreams = 1000
+	maxQueries = 1000
+	maxName    = 1024
 )
 
 // A Service is safe for concurrent use.

@@ -145,8 +145,8 @@ func (s *Service) checkNew(name string) error {
 	switch {
 	case s.makers[name] != nil:
 		return refuse(Conflict, "use another name, or change that query", "stream %s is made by the query %s", diag.Quote(name), diag.Quote(s.makers[name].name))
-	case s.streams[name] == nil && len(s.streams) >= MaxStreams:
-		return refuse(Conflict, "delete some, or put several sensors in one", "the server has %d streams, which is the limit", MaxStreams)
+	case s.streams[name] == nil && len(s.streams) >= maxStreams:
+		return refuse(Conflict, "delete some, or put several sensors in one", "the server has %d streams, which is the limit", maxStreams)
 	default:
 		return CheckName(name)
 	}

@@ -14,10 +14,10 @@ func head[H any, P interface {
 
 // The formats of the logs. That of results is completed by whoever keeps more with them in memory.
 var (
-	StreamLog     = journal.Format[Stream, []Batch]{Head: head[Stream], Body: Batches, Split: split, Join: join}
-	KeyLog        = journal.Format[int64, []Key]{Head: wire.Int[int64], Body: Keys}
+	StreamLog     = journal.Format[Stream, []Batch]{Head: head[Stream], Body: codeBatches, Split: split, Join: join}
+	KeyLog        = journal.Format[int64, []Key]{Head: wire.Int[int64], Body: codeKeys}
 	DigestLog     = journal.Format[Block, Sums]{Head: head[Block], Body: sums}
-	StaticLog     = journal.Format[Static, []Change]{Head: head[Static], Body: Changes}
+	StaticLog     = journal.Format[Static, []Change]{Head: head[Static], Body: codeChanges}
 	CheckpointLog = journal.Format[Checkpoint, string]{Head: head[Checkpoint], Body: wire.Text[string]}
 	CommitHead    = head[Commit]
 )

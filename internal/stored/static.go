@@ -32,8 +32,8 @@ type Change struct {
 	Dropped bool
 }
 
-// Changes describes the body of an entry of static data.
-func Changes(c *wire.Codec, changes *[]Change) {
+// codeChanges describes the body of an entry of static data.
+func codeChanges(c *wire.Codec, changes *[]Change) {
 	wire.List(c, changes, func(c *wire.Codec, change *Change) {
 		wire.Key(c, &change.Graph)
 		wire.Triples(c, &change.Removed)

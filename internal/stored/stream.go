@@ -77,13 +77,13 @@ func (s *Stream) Code(c *wire.Codec) {
 	ints(c, &s.Unit, &s.Silence)
 	ints(c, &s.Accepted, &s.Triples, &s.Rejected)
 	wire.List(c, &s.Spread, wire.Int)
-	Keys(c, &s.Keys)
+	codeKeys(c, &s.Keys)
 	c.Bool(&s.Moved)
 	wire.Map(c, &s.Cursors, wire.Text)
 }
 
-// Keys describes a list of them.
-func Keys(c *wire.Codec, keys *[]Key) { wire.List(c, keys, wire.Text) }
+// codeKeys describes a list of them.
+func codeKeys(c *wire.Codec, keys *[]Key) { wire.List(c, keys, wire.Text) }
 
 func ints[T wire.Integer](c *wire.Codec, numbers ...*T) {
 	for _, n := range numbers {
@@ -124,8 +124,8 @@ type Reject struct {
 	Text   string
 }
 
-// Batches describes the body of an entry of a stream.
-func Batches(c *wire.Codec, batches *[]Batch) {
+// codeBatches describes the body of an entry of a stream.
+func codeBatches(c *wire.Codec, batches *[]Batch) {
 	wire.List(c, batches, func(c *wire.Codec, b *Batch) {
 		wire.Int(c, &b.Arrival)
 		wire.List(c, &b.Graphs, graph)
