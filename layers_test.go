@@ -3,6 +3,7 @@ package rsp_test
 import (
 	"go/build"
 	"io/fs"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,4 +57,13 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+func TestTheLibraryNeedsNoBrokerServerOrCommandLine(t *testing.T) {
+	public := []string{".", "./bgp", "./conformance", "./dataset", "./digest", "./partialorder", "./rdf", "./rdfstream", "./squal", "./timestamp", "./window"}
+	imported, err := exec.CommandContext(t.Context(), "go", append([]string{"list", "-deps"}, public...)...).Output()
+	require.NoError(t, err)
+	for _, edge := range []string{"nats-io/", "eclipse/paho", "twmb/", "coder/websocket", "prometheus/", "spf13/", "schollz/"} {
+		assert.NotContains(t, string(imported), edge)
+	}
 }

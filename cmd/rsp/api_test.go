@@ -133,12 +133,7 @@ func describe(object types.Object) []string {
 	t := types.Unalias(object.Type())
 	facts := []string{" type " + typeText(t.Underlying())}
 	if fields, ok := t.Underlying().(*types.Struct); ok {
-		facts = []string{" type struct"}
-		for field := range fields.Fields() {
-			if field.Exported() {
-				facts = append(facts, "."+field.Name()+" field "+typeText(field.Type()))
-			}
-		}
+		facts = append(fieldsOf(fields), " type struct")
 	}
 	for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
 		if name := method.Obj().Name(); method.Obj().Exported() {
@@ -147,6 +142,18 @@ func describe(object types.Object) []string {
 				kind = " pointer method "
 			}
 			facts = append(facts, "."+name+kind+typeText(method.Type()))
+		}
+	}
+	return facts
+}
+
+func fieldsOf(t *types.Struct) (facts []string) {
+	for field := range t.Fields() {
+		if field.Exported() {
+			facts = append(facts, "."+field.Name()+" field "+typeText(field.Type()))
+		}
+		if promoted, ok := field.Type().Underlying().(*types.Struct); ok && field.Embedded() {
+			facts = append(facts, fieldsOf(promoted)...)
 		}
 	}
 	return facts
