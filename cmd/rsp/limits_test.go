@@ -137,6 +137,25 @@ func TestAnInterruptLeavesWholeLines(t *testing.T) {
 	requireWholeLines(t, out)
 }
 
+func TestAnInterruptFinishesACompressedFile(t *testing.T) {
+	t.Parallel()
+	out := filepath.Join(t.TempDir(), "out.nq.gz")
+	c := exec.Command("rsp", "convert", "-o", out)
+	feed, err := c.StdinPipe()
+	require.NoError(t, err)
+	require.NoError(t, c.Start())
+	for i := 0; ; i++ {
+		_, err := fmt.Fprintf(feed, "%s<x:g%d> { <x:s> <x:p> %[2]d }\n", strings.Replace(stamp, "x:g", fmt.Sprint("x:g", i), 1), i)
+		require.NoError(t, err)
+		if info, err := os.Stat(out); err == nil && info.Size() > 0 {
+			break
+		}
+	}
+	require.NoError(t, c.Process.Signal(os.Interrupt))
+	require.EqualError(t, c.Wait(), "exit status 130")
+	assert.Contains(t, printed(t, "validate", out), "out.nq.gz: a stream")
+}
+
 // A limit on the size of files cuts a write short, as a full disk does.
 func TestAFullDiskLeavesWholeLines(t *testing.T) {
 	t.Parallel()

@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+)
 
 // A tool is a command that reads streams and writes one.
 type tool struct {
@@ -23,7 +27,8 @@ func (t *tool) command(c *cobra.Command, work func([]*toolInput, *toolOutput) er
 		if err != nil {
 			return err
 		}
-		return interruptible(c.Context(), func() error { return work(inputs, out) })
+		err = interruptible(c.Context(), func() error { return work(inputs, out) })
+		return cmp.Or(err, dataError(out.file.Close()))
 	}
 	return c
 }

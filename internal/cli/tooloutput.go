@@ -2,18 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/cobra"
 
 	"github.com/rdfstream/rsp/internal/connector"
-	"github.com/rdfstream/rsp/internal/lines"
 	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/stream"
 	"github.com/rdfstream/rsp/internal/streamio"
@@ -39,20 +35,16 @@ type toolOutput struct {
 	*streamio.Output
 	writeFlags
 	inputs      []*toolInput
-	compression string
+	file        toolFile
 	// spellOut is set if the inputs read times in different ways, which no flag could repeat.
 	spellOut bool
 	// remote is set if writer sends messages, which name their own syntax.
 	remote bool
-
-	file       *os.File
-	compressor io.WriteCloser
-	writer     io.Writer
 }
 
 // output checks the flags, and sends the inputs' static data to the output that it returns.
 func (f *writeFlags) output(inputs []*toolInput) (*toolOutput, error) {
-	o := &toolOutput{writeFlags: *f, inputs: inputs}
+	o := &toolOutput{writeFlags: *f, inputs: inputs, file: toolFile{name: f.path}}
 	if connector.IsURL(o.path) {
 		return nil, flagError("output", o.path, callError("this is a URL, where a file is needed", "send a stream to a URL with rsp replay --to"))
 	}
@@ -70,7 +62,7 @@ func (f *writeFlags) output(inputs []*toolInput) (*toolOutput, error) {
 		return nil, err
 	}
 	var sources []streamio.Source
-	o.Output = streamio.NewOutput(writerFunc(o.write), o.syntax, inputs[0].policy.Orders)
+	o.Output = streamio.NewOutput(&o.file, o.syntax, inputs[0].policy.Orders)
 	for _, in := range inputs {
 		if in.Rest = o.Flush; in.Framing.Static != nil {
 			in.Framing.Static = o.Static
@@ -85,7 +77,7 @@ func (o *toolOutput) settleSyntax() error {
 	writable := setting.OneOf(streamio.TriG, streamio.NQuads, streamio.JSONLD, streamio.JSONLDLines)
 	format, known := read.Named(filepath.Base(o.path))
 	named, compression, _ := strings.Cut(format.String(), ".")
-	if o.compression = compression; o.syntax != "" {
+	if o.file.compression = compression; o.syntax != "" {
 		asked := o.syntax
 		if alias, ok := read.Named(asked); ok {
 			asked = alias.String()
@@ -106,25 +98,6 @@ func (o *toolOutput) settleSyntax() error {
 	return nil
 }
 
-func (o *toolOutput) write(p []byte) (n int, err error) {
-	if o.writer == nil && o.path == standardInput {
-		o.writer = stdout
-	} else if o.writer == nil {
-		if o.file, err = os.Create(o.path); err != nil {
-			return 0, err
-		}
-		switch o.writer = lines.To(o.file); o.compression {
-		case "gz":
-			o.compressor = gzip.NewWriter(o.file)
-			o.writer = o.compressor
-		case "zst":
-			o.compressor, _ = zstd.NewWriter(o.file, zstd.WithEncoderConcurrency(1)) // the option is valid
-			o.writer = o.compressor
-		}
-	}
-	return o.writer.Write(p)
-}
-
 // put writes a graph.
 func (o *toolOutput) put(g stream.Graph) error {
 	if o.spellOut {
@@ -139,19 +112,13 @@ func (o *toolOutput) put(g stream.Graph) error {
 // After a failure, what has been written is a whole document; if that is nothing, no file is made.
 func (o *toolOutput) finish(failure error, warn warner, notes ...string) error {
 	err := failure
-	if failure == nil || o.Census.Elements > 0 || o.writer != nil {
+	if failure == nil || o.Census.Elements > 0 || o.file.writer != nil {
 		err = cmp.Or(err, o.Close())
 	}
 	if err == nil {
-		_, err = o.write(nil)
+		_, err = o.file.Write(nil)
 	}
-	if o.compressor != nil {
-		err = cmp.Or(err, o.compressor.Close())
-	}
-	if o.file != nil {
-		err = cmp.Or(err, o.file.Close())
-	}
-	if err != nil {
+	if err = cmp.Or(err, o.file.Close()); err != nil {
 		return dataError(err)
 	}
 	for _, doubt := range o.Doubts() {
