@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/rdfstream/rsp/internal/lexical"
 )
 
 // A unit is a number of calendar months, or else of seconds. Whole days of a
@@ -17,7 +19,7 @@ type unit struct {
 
 const secondsPerDay = 24 * 3600
 
-// units is in the order of the groups of durationPattern.
+// units is in the order in which a duration writes them.
 var units = []unit{
 	{"years", "unitYear", 12, 0},
 	{"months", "unitMonth", 1, 0},
@@ -31,7 +33,6 @@ var units = []unit{
 const writeDuration = "write a duration such as PT1H30M or P2D"
 
 var (
-	durationPattern = regexp.MustCompile(`^P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d*\.?\d+)S)?)?$`)
 	// missingT finds where a T belongs. P5M30S has no match, since its M could be months or minutes.
 	missingT      = regexp.MustCompile(`^(P(?:[\dYMW]*[DW])?)(\d+H.*|[\d.]+S)$`)
 	amountPattern = regexp.MustCompile(`^\+?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?)?$`)
@@ -56,14 +57,14 @@ func parseDuration(text string) (duration, error) {
 	if parts := missingT.FindStringSubmatch(clean); parts != nil {
 		clean, d.slip = parts[1]+"T"+parts[2], cmp.Or(d.slip, slipNoT)
 	}
-	amounts := durationPattern.FindStringSubmatch(clean)
-	if amounts == nil || clean == "P" || strings.HasSuffix(clean, "T") {
+	written, ok := lexical.ScanDuration(clean)
+	if !ok {
 		return d, malformed(text, "is not a valid duration", writeDuration)
 	}
-	if strings.Contains(clean, "W") {
+	if written.Weeks != "" {
 		d.slip = cmp.Or(d.slip, slipWeeks)
 	}
-	for i, amount := range amounts[1:] {
+	for i, amount := range [...]string{written.Years, written.Months, written.Weeks, written.Days, written.Hours, written.Minutes, written.Seconds} {
 		if amount == "" {
 			continue
 		}

@@ -54,6 +54,7 @@ func TestIntervals(t *testing.T) {
 		{"t hasEnd 2026-02-01", "2026-02-01T00:00:00Z", ""},
 		{"t hasEnd _:e; e inXSDDateTime 2026-02-01T00:00", "2026-02-01T00:00:00Z", slipNoSeconds},
 		{"t hasEnd 2026-02-01; t hasXSDDuration PT24H", "2026-02-01T00:00:00Z", ""},
+		{"t hasXSDDuration PT1.S", "2026-01-31T00:00:01Z", ""},
 		{"t hasXSDDuration P1M", "2026-02-28T00:00:00Z", ""},
 		{"t hasXSDDuration P2Y1M1DT1H1M1.5S", "2028-03-01T01:01:01.5Z", ""},
 		{"t hasXSDDuration P2W", "2026-02-14T00:00:00Z", slipWeeks},

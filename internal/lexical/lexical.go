@@ -1,5 +1,6 @@
-// Package lexical holds the character classes and escapes that the grammars of
-// Turtle and SPARQL share. Names in capitals are those grammars' productions.
+// Package lexical holds the pieces of grammar that several readers share: the character
+// classes and escapes of Turtle and SPARQL, language tags and durations. It gives them no
+// values. Names in capitals are productions of those two grammars.
 package lexical
 
 import (
@@ -31,6 +32,8 @@ func IsNameChar(r rune) bool {
 	return IsNameStart(r) || '0' <= r && r <= '9' || r == '_' || r == '-' ||
 		r == 0xB7 || 0x300 <= r && r <= 0x36F || r == 0x203F || r == 0x2040
 }
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 // IsLocalEscape reports whether c may follow a backslash in a local name (PN_LOCAL_ESC).
 func IsLocalEscape(c byte) bool {

@@ -39,3 +39,21 @@ func TestEscape(t *testing.T) {
 		assert.Zero(t, size, text)
 	}
 }
+
+func TestScanDuration(t *testing.T) {
+	for text, want := range map[string]lexical.Duration{
+		"-P1Y2M3W4DT5H6M7.5S": {Negative: true, Years: "1", Months: "2", Weeks: "3", Days: "4", Hours: "5", Minutes: "6", Seconds: "7.5"},
+		"P01M":                {Months: "01"},
+		"PT1M":                {Minutes: "1"},
+		"PT1.S":               {Seconds: "1."},
+		"PT.5S":               {Seconds: ".5"},
+	} {
+		got, ok := lexical.ScanDuration(text)
+		assert.True(t, ok, text)
+		assert.Equal(t, want, got, text)
+	}
+	for _, text := range []string{"", "P", "-P", "PT", "P1DT", "P1", "PD", "P1H", "P1D1Y", "P1.5D", "PT.S", "PT1S ", "+PT1S", "pt1s"} {
+		_, ok := lexical.ScanDuration(text)
+		assert.False(t, ok, text)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/lexical"
 )
 
 const (
@@ -17,10 +18,6 @@ const (
 var (
 	shortDuration = regexp.MustCompile(`^(\d+(?:\.\d+)?)([a-z]*)$`)
 	shortUnits    = map[string]time.Duration{"": time.Millisecond, "ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": day}
-
-	// isoDuration has a group for years and months, then one for each of isoUnits.
-	isoDuration = regexp.MustCompile(`^p((?:\d+y)?(?:\d+m)?)(?:(\d+)d)?(?:t(?:(\d+)h)?(?:(\d+)m)?(?:(\d+(?:\.\d*)?|\.\d+)s)?)?$`)
-	isoUnits    = []time.Duration{day, time.Hour, time.Minute, time.Second}
 )
 
 // ParseDuration reads an xsd:dayTimeDuration such as PT10S, a number with one of
@@ -43,22 +40,25 @@ func parseDuration(text string) (time.Duration, *diag.Error) {
 	if len(text) > maxLength {
 		return fail("is longer than the limit of 64 characters for a duration", durationForms)
 	}
-	lower := strings.ToLower(text)
-	short, iso := shortDuration.FindStringSubmatch(lower), isoDuration.FindStringSubmatch(lower)
+	upper := strings.ToUpper(text)
+	short := shortDuration.FindStringSubmatch(strings.ToLower(text))
+	iso, isISO := lexical.ScanDuration(upper)
+	isISO = isISO && iso.Weeks == ""
 	total := new(big.Rat)
 	switch {
 	case short != nil && shortUnits[short[2]] != 0:
 		addAmount(total, short[1], shortUnits[short[2]])
-	case iso != nil && iso[1] != "":
-		return fail("counts months or years, which have no fixed length", "count days, as in P30D; minutes come after a T, as in PT1M")
-	case iso != nil && lower != "p" && !strings.HasSuffix(lower, "t"):
-		for i, unit := range isoUnits {
-			addAmount(total, iso[2+i], unit)
-		}
 	case strings.HasPrefix(text, "-"):
 		return fail("is negative", "leave out the sign")
-	case len(text) > 1 && isoDuration.MatchString("pt"+lower[1:]) && lower[0] == 'p':
-		return fail("lacks the T before hours, minutes and seconds", "write PT"+strings.ToUpper(text[1:]))
+	case isISO && iso.Years+iso.Months != "":
+		return fail("counts months or years, which have no fixed length", "count days, as in P30D; minutes come after a T, as in PT1M")
+	case isISO:
+		addAmount(total, iso.Days, day)
+		addAmount(total, iso.Hours, time.Hour)
+		addAmount(total, iso.Minutes, time.Minute)
+		addAmount(total, iso.Seconds, time.Second)
+	case lacksT(upper):
+		return fail("lacks the T before hours, minutes and seconds", "write PT"+upper[1:])
 	default:
 		return fail("is not a duration", durationForms)
 	}
@@ -69,6 +69,13 @@ func parseDuration(text string) (time.Duration, *diag.Error) {
 		return fail("is longer than the limit of 292 years", "use a shorter duration")
 	}
 	return time.Duration(total.Num().Int64()), nil
+}
+
+// lacksT reports whether text would be a duration with a T after its P.
+func lacksT(text string) bool {
+	clock, hasP := strings.CutPrefix(text, "P")
+	_, ok := lexical.ScanDuration("PT" + clock)
+	return hasP && ok
 }
 
 // addAmount adds a decimal number of units to a total of nanoseconds. An empty amount adds nothing.

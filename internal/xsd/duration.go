@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rdfstream/rsp/internal/lexical"
 	"github.com/rdfstream/rsp/internal/term"
 )
 
@@ -171,40 +172,26 @@ var (
 )
 
 func parseDuration(kind term.Tag, text string) (d duration, ok bool) {
-	s := fieldScanner{rest: text, ok: true}
-	negative := s.accept('-')
-	s.expect('P')
-	s.require(s.rest != "")
-	if kind != term.DayTimeDuration {
-		d.months = s.amount(monthUnits).seconds
+	written, ok := lexical.ScanDuration(text)
+	hasMonths := written.Years != "" || written.Months != ""
+	hasSeconds := written.Days != "" || written.Hours != "" || written.Minutes != "" || written.Seconds != ""
+	if !ok || written.Weeks != "" || kind == term.DayTimeDuration && hasMonths || kind == term.YearMonthDuration && hasSeconds {
+		return duration{}, false
 	}
-	if kind != term.YearMonthDuration {
-		d.span = s.amount(dayUnits)
-		if s.accept('T') {
-			s.require(s.rest != "")
-			d.span = d.plus(s.amount(clockUnits))
-		}
+	amount := func(digits string, size int64) int64 {
+		digits = strings.TrimLeft(digits, "0")
+		n := accumulate(0, digits)
+		ok = ok && len(digits) <= wordDigits && n <= maxSeconds/size
+		return n * size
 	}
-	if negative {
+	seconds, fraction, _ := strings.Cut(written.Seconds, ".")
+	d.months = amount(written.Years, 12) + amount(written.Months, 1)
+	d.seconds = amount(written.Days, secondsPerDay) + amount(written.Hours, 3600) + amount(written.Minutes, 60) + amount(seconds, 1)
+	d.nanos = nanosOf(fraction)
+	if written.Negative {
 		d = d.negated()
 	}
-	return d, s.ok && s.rest == ""
-}
-
-// amount reads those of the units that are present, and returns their sum.
-func (s *fieldScanner) amount(units []unit) (sum span) {
-	for _, u := range units {
-		whole, fraction, rest, ok := cutMantissa(s.rest)
-		if !ok || rest == "" || rest[0] != u.letter {
-			continue
-		}
-		s.require(u.letter == 'S' || len(whole)+len(rest) == len(s.rest))
-		whole = strings.TrimLeft(whole, "0")
-		n := accumulate(0, whole)
-		s.require(len(whole) <= wordDigits && n <= maxSeconds/u.size)
-		sum, s.rest = span{sum.seconds + n*u.size, nanosOf(fraction)}, rest[1:]
-	}
-	return sum
+	return d, ok
 }
 
 func (d duration) append(dst []byte, kind term.Tag) []byte {
