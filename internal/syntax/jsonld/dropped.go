@@ -30,7 +30,10 @@ func (e *expansion) warnOfDroppedKeys(out *batch) {
 	// Safe mode fails on a key that is dropped even so, as under a null context.
 	options := e.contexts.options
 	options.SafeMode = true
-	defer func() { options.SafeMode = false }()
+	defer func() {
+		options.SafeMode = false
+		e.contexts.loader.failure = nil // of a context within a dropped value, which the item does not need
+	}()
 	var result any
 	err := guard(func() (err error) {
 		result, err = ld.NewJsonLdApi().Expand(e.outer.Context, "", e.input(e.t.End(e.item), probe), options, false, nil)

@@ -1,6 +1,7 @@
 package jsonld
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -83,7 +84,7 @@ func (e *expansion) run(limit int) (any, error) {
 	}
 	result, err := ld.NewJsonLdApi().Expand(e.outer.Context, "", input, &options, false, nil)
 	if err == nil && (swallowed != nil || hasBrokenList(result)) {
-		err = errInCollection
+		err = cmp.Or(e.contexts.loader.failure, errInCollection)
 	}
 	return result, err
 }
@@ -119,12 +120,26 @@ func hasBrokenList(expanded any) bool {
 	return false
 }
 
+// mendNulls makes an empty array of a null "@list" or "@set", which would pass for a swallowed error.
+// The array is nil, so within a JSON literal it is still written as null.
+func (e *expansion) mendNulls(object map[string]any) map[string]any {
+	for key, value := range object {
+		if value != nil {
+			continue
+		}
+		if kw := e.active.property(key).keyword; kw == kwList || kw == kwSet {
+			object[key] = []any(nil)
+		}
+	}
+	return object
+}
+
 // input returns the item as json-gold takes it, with active standing for its own context.
 func (e *expansion) input(limit int, active *ld.Context) map[string]any {
 	input := toValue(e.t, e.item, limit, func(i int, object map[string]any) any {
 		switch e.t.Kind(i) {
 		case tape.Object:
-			return e.origins.addObject(i, object)
+			return e.origins.addObject(i, e.mendNulls(object))
 		case tape.String:
 			return e.origins.addString(i)
 		case tape.Raw:

@@ -40,7 +40,7 @@ func (w *walker) scalar(i int, ctx *context, p *property, to *slot) error {
 
 func (w *walker) valueObject(i int, ctx *context, s *shape, to *slot) error {
 	const untyped, typed = 1<<kwValue | 1<<kwIndex | 1<<kwLanguage | 1<<kwDirection, 1<<kwValue | 1<<kwIndex | 1<<kwType
-	if !s.only(untyped) && !s.only(typed) {
+	if !s.only(untyped) && !s.only(typed) || s.moreTypes {
 		return w.unusual(i)
 	}
 	if s.has(kwType) && w.t.Kind(int(s.at[kwType])) == tape.Array {
@@ -84,7 +84,7 @@ func (w *walker) literal(i int, f *form, to *slot) error {
 	case tape.Number:
 		var tag term.Tag
 		if b.terms, tag = appendNumber(b.terms, text, f.tag == term.Double); tag == term.None {
-			return w.errorAt(i, fmt.Sprintf("the number %s is too large for a double", diag.Quote(text)), "write it as a string")
+			return w.tooLarge(i, text)
 		}
 		if b.terms[start] = byte(tag); tag == term.Double && f.tag == term.Decimal {
 			b.warn(exponentInDecimal, "", w.t.Pos(i))
@@ -114,12 +114,33 @@ func (w *walker) literal(i int, f *form, to *slot) error {
 // jsonLiteral fills a slot with value i as an rdf:JSON literal, in the canonical form of RFC 8785.
 func (w *walker) jsonLiteral(i int, to *slot) error {
 	text := jsontext.Value(w.t.AppendJSON(nil, i))
+	if number := hugeNumber(text); number != "" {
+		return w.tooLarge(i, number)
+	}
 	if err := text.Canonicalize(); err != nil {
 		return w.errorAt(i, "this JSON literal has no canonical form: "+err.Error(), "write it as a string")
 	}
 	start := len(w.out.terms)
 	w.out.terms = term.SetDatatype(append(append(w.out.terms, 0), text...), start, term.RDF+"JSON")
 	return w.fillLiteral(i, w.out.since(start), to)
+}
+
+// hugeNumber returns the first number in text that no double holds, or "". Canonicalize would make it the largest double.
+func hugeNumber(text []byte) string {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
+	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
+		if token.Kind() != '0' {
+			continue
+		}
+		if _, err := strconv.ParseFloat(token.String(), 64); err != nil {
+			return token.String()
+		}
+	}
+	return ""
+}
+
+func (w *walker) tooLarge(i int, number string) error {
+	return w.errorAt(i, fmt.Sprintf("the number %s is too large for a double", diag.Quote(number)), "write it as a string")
 }
 
 func (w *walker) fillLiteral(i int, literal term.Bytes, to *slot) error {

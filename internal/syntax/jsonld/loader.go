@@ -21,8 +21,8 @@ const maxRemoteContexts = 100
 type loader struct {
 	fetch  func(url string) ([]byte, error)
 	loaded map[string]any // the value of each document's "@context"
-	// failed is set once a context could not be had, which is no fault of the text that names it.
-	failed bool
+	// failure says why a context could not be had. That is no fault of the text that names it, and ends the reading.
+	failure error
 }
 
 // LoadDocument implements [ld.DocumentLoader]. Its errors are [*diag.Error]s,
@@ -73,9 +73,12 @@ func (l *loader) load(url string) (any, error) {
 	if local, ok := l.loaded[url]; ok {
 		return local, nil
 	}
+	if l.failure != nil { // the search for its place must not wait for the server again at each step
+		return nil, l.failure
+	}
 	text, err := l.text(url)
 	if err != nil {
-		l.failed = true
+		l.failure = err
 		return nil, err
 	}
 	t, err := parseContext(text, url, diag.Pos{})

@@ -32,6 +32,8 @@ func TestStatementsComeInDocumentOrder(t *testing.T) {
 			`open <g>|<b> <p> "2" <g>|open <h>|<a> <p> "1" <h>`},
 		"list": {vocab + `"@id":"a","p":{"@list":["z",{"@list":[]}]}}`,
 			`<a> <p> _:s-1-1|_:s-1-1 <rdf:first> "z"|_:s-1-1 <rdf:rest> _:s-1-2|_:s-1-2 <rdf:first> <rdf:nil>|_:s-1-2 <rdf:rest> <rdf:nil>`},
+		"null list and set": {vocab + `"@id":"a","p":{"@list":null},"q":{"@set":null},"j":{"@type":"@json","@value":{"@list":null}}}`,
+			`<a> <p> <rdf:nil>|<a> <j> "{\"@list\":null}"^^<rdf:JSON>`},
 		"reverse and included": {vocab + `"@id":"a","@reverse":{"p":{"@id":"b"}},"@included":[{"@id":"c","@type":"T"}]}`,
 			`<b> <p> <a>|<c> <rdf:type> <T>`},
 		"reverse of a reserved word": {`{"@context":{"@vocab":"http://e/","p":{"@reverse":"@later"}},"@id":"a","p":{"@id":"b"}}`, `<a> <p> <b>`},

@@ -38,7 +38,7 @@ func (r *reader) readSkipping(in io.Reader) error {
 		err := r.read()
 		mistake, malformed := errors.AsType[*diag.Error](err)
 		switch {
-		case malformed && pending.failure == nil && !r.contexts.loader.failed:
+		case malformed && pending.failure == nil && r.contexts.loader.failure == nil:
 			r.out.discard()
 			syntax.DiscardMessage(sink)
 			err = r.doc.Skip(mistake, text)

@@ -47,6 +47,8 @@ type slot struct {
 type shape struct {
 	at   [kwProperty]int32 // the value of each keyword, or 0
 	keys uint32            // a bit for each keyword and for kwProperty
+	// moreTypes is set if several keys stand for "@type", as they may in a node.
+	moreTypes bool
 }
 
 func (s *shape) has(kw keyword) bool { return s.keys&(1<<kw) != 0 }
@@ -127,6 +129,8 @@ func (w *walker) survey(i int, ctx *context, s *shape) (*context, error) {
 			}
 		case kw == kwUndefined:
 			w.out.warn(undefinedKey, w.t.Text(key), w.t.Pos(key))
+		case kw == kwType && !repeated && s.has(kw): // json-gold would let a later array replace the earlier types
+			s.moreTypes = true
 		case kw == kwUnusual || repeated || s.has(kw):
 			return nil, w.unusual(key)
 		case kw < kwProperty:
