@@ -106,10 +106,19 @@ func alternate(response *http.Response) string {
 	return ""
 }
 
+// expiry returns until when an answer may be kept, or the zero Time if it may not.
 func expiry(response *http.Response) time.Time {
+	// cachecontrol reads only the first line of directives, and takes an Expires such as 0, which means "already", for none.
+	directives := strings.Join(response.Header.Values("Cache-Control"), ",")
+	response.Header.Set("Cache-Control", directives)
+	if date := response.Header.Get("Expires"); date != "" && !strings.Contains(directives, "max-age") {
+		if _, err := http.ParseTime(date); err != nil {
+			return time.Time{}
+		}
+	}
 	against, expires, err := cachecontrol.CachableResponse(response.Request, response, cachecontrol.Options{PrivateCache: true})
 	switch {
-	case err != nil || len(against) > 0 || strings.Contains(response.Header.Get("Cache-Control"), "no-cache"):
+	case err != nil || len(against) > 0 || strings.Contains(directives, "no-cache"):
 		return time.Time{}
 	case expires.IsZero():
 		return time.Now().Add(defaultLifetime)

@@ -27,6 +27,13 @@ func serve(t *testing.T) (contexts fetch.Contexts, url string, requests *atomic.
 			w.Header().Set("Cache-Control", "no-store")
 		case "/stale":
 			w.Header().Set("Cache-Control", "max-age=0")
+		case "/expired":
+			w.Header().Set("Expires", "0")
+		case "/overruled":
+			w.Header().Set("Expires", "0")
+			w.Header().Set("Cache-Control", "max-age=600")
+		case "/two-lines":
+			w.Header()["Cache-Control"] = []string{"public", "no-store"}
 		case "/page", "/loop":
 			w.Header().Set("Link", `<`+strings.Replace(r.URL.Path, "page", "plain", 1)+`>; rel="alternate"; type="application/ld+json"`)
 			body = "<html>"
@@ -44,7 +51,7 @@ func serve(t *testing.T) (contexts fetch.Contexts, url string, requests *atomic.
 }
 
 func TestAContextIsCachedAsItsServerAllows(t *testing.T) {
-	for path, want := range map[string]int32{"/plain": 1, "/page": 2, "/volatile": 3, "/stale": 3} {
+	for path, want := range map[string]int32{"/plain": 1, "/page": 2, "/volatile": 3, "/stale": 3, "/expired": 3, "/overruled": 1, "/two-lines": 3} {
 		contexts, url, requests := serve(t)
 		for range 3 {
 			text, err := contexts.Get(url + path)
