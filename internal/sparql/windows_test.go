@@ -142,3 +142,16 @@ func TestGraphInTemplateMeansItsContent(t *testing.T) {
 		assert.Equal(t, "{?a :p ?b}", showTriples(q.Template), template)
 	}
 }
+
+func TestALandmarkLiesWithinTheYearsOfTimestamps(t *testing.T) {
+	for start, valid := range map[string]bool{
+		"1677-12-31T23:59:59Z": false, "1678-01-01T00:00:00Z": true, "2261-12-31T23:59:59Z": true, "2262-01-01T00:00:00Z": false,
+	} {
+		_, err := sparql.Parse("q", `SELECT * FROM NAMED WINDOW w ON s [FROM "`+start+`" STEP 1s] WHERE {}`, "")
+		if valid {
+			require.NoError(t, err)
+		} else {
+			require.ErrorContains(t, err, "use a time from 1678 to 2261")
+		}
+	}
+}

@@ -96,11 +96,12 @@ func (p *parser) landmark() window.Spec {
 	pos := p.tok.pos
 	literal := p.literal()
 	start, err := time.Parse(time.RFC3339Nano, literal.Value())
+	instant, beyond := timestamp.FromTime(start)
 	datatype := strings.TrimPrefix(literal.Datatype(), term.XSD)
 	switch {
 	case err != nil || datatype != "string" && datatype != "dateTime" && datatype != "dateTimeStamp":
 		panic(refuse(pos, diag.Quote(literal.Value())+" is not a date-time with a time zone", `write it as in "2026-01-01T00:00:00Z"`))
-	case !time.Unix(0, start.UnixNano()).Equal(start):
+	case beyond != nil:
 		panic(refuse(pos, diag.Quote(literal.Value())+" is past the limit of timestamps", "use a time from 1678 to 2261"))
 	}
 	if p.accept("TO") {
@@ -108,7 +109,7 @@ func (p *parser) landmark() window.Spec {
 			panic(refuse(pos, "a window from a fixed time ends at the evaluation", "write TO NOW, or leave TO out"))
 		}
 	}
-	return window.Spec{Kind: window.Landmark, Start: timestamp.Instant(start.UnixNano())}
+	return window.Spec{Kind: window.Landmark, Start: instant}
 }
 
 // windowOptions reads options, in any order, and returns their keywords.
