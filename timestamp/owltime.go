@@ -12,7 +12,7 @@ import (
 	"github.com/rdfstream/rsp/rdf"
 )
 
-const owlTime = "http://www.w3.org/2006/time#"
+const owlTime = term.OWLTime
 
 // A node is a term with the statements that may describe it.
 type node struct {

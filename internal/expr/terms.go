@@ -3,7 +3,6 @@ package expr
 import (
 	"crypto/rand"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -99,10 +98,8 @@ func strDT(text, datatype xsd.Value) xsd.Value {
 	return xsd.Parse(term.Literal(text.Text(), datatype.Text()))
 }
 
-var languageTag = regexp.MustCompile(`^[a-zA-Z]+(-[a-zA-Z0-9]+)*$`)
-
 func strLang(text, language xsd.Value) xsd.Value {
-	if text.Kind() != term.String || language.Kind() != term.String || !languageTag.MatchString(language.Text()) {
+	if text.Kind() != term.String || language.Kind() != term.String || !lexical.IsLanguageTag(language.Text()) {
 		return xsd.Value{}
 	}
 	return inLanguage(text.Text(), language.Text())

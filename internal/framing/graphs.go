@@ -19,5 +19,5 @@ func (f *Framer) TimedInside() bool { return f.inside }
 
 // Leads reports whether a predicate may lie on the way from a name to its time.
 func Leads(predicate term.Key, tracks []Track) bool {
-	return strings.HasPrefix(predicate.Value(), owlTime) || slices.ContainsFunc(tracks, func(t Track) bool { return slices.Contains(t, predicate) })
+	return strings.HasPrefix(predicate.Value(), term.OWLTime) || slices.ContainsFunc(tracks, func(t Track) bool { return slices.Contains(t, predicate) })
 }

@@ -22,8 +22,6 @@ type stamp struct {
 	read bool
 }
 
-const owlTime = "http://www.w3.org/2006/time#"
-
 // stampWith returns the unit's stamp whose track is just this predicate, or nil.
 func (f *Framer) stampWith(p *predicate) *stamp {
 	for i := range f.unit.stamps {

@@ -33,6 +33,26 @@ func IsNameChar(r rune) bool {
 		r == 0xB7 || 0x300 <= r && r <= 0x36F || r == 0x203F || r == 0x2040
 }
 
+// IsLabelStart reports whether r may start a variable's name, a local name or a blank node label.
+func IsLabelStart(r rune) bool { return IsNameStart(r) || r == '_' || isDigit(r) }
+
+// IsLanguageTag reports whether "@" and tag are a LANGTAG.
+func IsLanguageTag(tag string) bool {
+	first := true
+	for subtag := range strings.SplitSeq(tag, "-") {
+		if subtag == "" {
+			return false
+		}
+		for _, c := range []byte(subtag) {
+			if isLetter := 'a' <= c|0x20 && c|0x20 <= 'z'; !isLetter && (first || !isDigit(rune(c))) {
+				return false
+			}
+		}
+		first = false
+	}
+	return true
+}
+
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 // IsLocalEscape reports whether c may follow a backslash in a local name (PN_LOCAL_ESC).

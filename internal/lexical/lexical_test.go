@@ -57,3 +57,11 @@ func TestScanDuration(t *testing.T) {
 		assert.False(t, ok, text)
 	}
 }
+
+func TestLanguageTags(t *testing.T) {
+	for tag, want := range map[string]bool{
+		"en": true, "en-GB": true, "de-1996": true, "": false, "en-": false, "-en": false, "e1": false, "en_GB": false, "é": false,
+	} {
+		assert.Equal(t, want, lexical.IsLanguageTag(tag), tag)
+	}
+}

@@ -1,9 +1,9 @@
 package sparql
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/rdfstream/rsp/internal/syntax/write"
 	"github.com/rdfstream/rsp/internal/term"
 	"github.com/rdfstream/rsp/rdf"
 )
@@ -161,20 +161,11 @@ func (f *formatter) list(args []Expr) {
 	f.write(")")
 }
 
-// bareLiterals holds, for each datatype that has them, the lexical forms that need no quotes.
-var bareLiterals = map[string]*regexp.Regexp{
-	term.XSD + "boolean": regexp.MustCompile(`^(true|false)$`),
-	term.XSD + "integer": regexp.MustCompile(`^[+-]?\d+$`),
-	term.XSD + "decimal": regexp.MustCompile(`^[+-]?\d*\.\d+$`),
-	term.XSD + "double":  regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)[eE][+-]?\d+$`),
-}
-
 func (f *formatter) term(t rdf.Term) {
-	bare := bareLiterals[t.Datatype()]
 	switch {
 	case t.Kind() == rdf.KindIRI:
 		f.write(f.iri(t.Value()))
-	case bare != nil && bare.MatchString(t.Value()):
+	case write.StandsBare(term.Encode(t)):
 		f.write(t.Value())
 	case t.Kind() == rdf.KindLiteral && t.Language() == "" && t.Datatype() != term.XSD+"string":
 		f.write(rdf.Literal(t.Value(), "").String(), "^^", f.iri(t.Datatype()))

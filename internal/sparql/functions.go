@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rdfstream/rsp/rdf"
@@ -198,8 +197,6 @@ func (p *parser) separator() string {
 func (p *parser) fraction() rdf.Term {
 	const form = "write the 95th percentile as PERCENTILE(?value, 0.95)"
 	p.expect(",", form)
-	if q, err := strconv.ParseFloat(p.tok.text, 64); !p.tok.isNumber() || err != nil || q < 0 || q > 1 {
-		panic(p.unexpected("a number from 0 to 1", form))
-	}
+	p.checkNumber(1, "a number from 0 to 1", form)
 	return p.literal()
 }

@@ -104,7 +104,6 @@ func (l *lexer) nameEnd(offset int) int {
 
 func isDigit(r rune) bool        { return '0' <= r && r <= '9' }
 func isHex(c byte) bool          { return strings.IndexByte("0123456789abcdefABCDEF", c) >= 0 }
-func isLabelStart(r rune) bool   { return r == '_' || isDigit(r) || lexical.IsNameStart(r) }
 func isVariableChar(r rune) bool { return r != '-' && lexical.IsNameChar(r) }
 func isSpace(r rune) bool        { return r == ' ' || r == '\t' || r == '\n' || r == '\r' }
 func continuesLine(r rune) bool  { return r != '\n' && r != '\r' }
@@ -132,7 +131,7 @@ func (l *lexer) scanToken() (tokenKind, string) {
 		return tokEnd, ""
 	case r == ':' || lexical.IsNameStart(r):
 		return l.scanName()
-	case (r == '?' || r == '$') && isLabelStart(after):
+	case (r == '?' || r == '$') && lexical.IsLabelStart(after):
 		return tokVariable, l.take(1, l.span(l.offset+1, isVariableChar))
 	case r == '_' && after == ':':
 		return tokBlank, l.scanLabel()
@@ -185,7 +184,7 @@ func (l *lexer) scanLocalName() string {
 				panic(refuse(l.place(at), "% in a prefixed name needs two hexadecimal digits", "write %25 for a per cent sign"))
 			}
 			at += 3
-		case r == ':' || isLabelStart(r) || at > l.offset && (r == '.' || lexical.IsNameChar(r)):
+		case r == ':' || lexical.IsLabelStart(r) || at > l.offset && (r == '.' || lexical.IsNameChar(r)):
 			at += utf8.RuneLen(r)
 		default:
 			return strings.ReplaceAll(l.take(0, end), `\`, "")
@@ -198,7 +197,7 @@ func (l *lexer) scanLocalName() string {
 
 func (l *lexer) scanLabel() string {
 	const skip = len("_:")
-	if !isLabelStart(l.runeAt(l.offset + skip)) {
+	if !lexical.IsLabelStart(l.runeAt(l.offset + skip)) {
 		panic(refuse(l.pos, "the blank node has no label", "write _:name, or [] for a node that is used once"))
 	}
 	return l.take(skip, l.nameEnd(l.offset+skip))

@@ -111,10 +111,16 @@ func (p *parser) parameter(r *Recall, kind rune, form string) {
 }
 
 func (p *parser) numberUpTo(most float64, wanted, form string) float64 {
+	n := p.checkNumber(most, wanted, form)
+	p.next()
+	return n
+}
+
+// checkNumber returns the value of the current token, which must be a number from 0 to most.
+func (p *parser) checkNumber(most float64, wanted, form string) float64 {
 	n, err := strconv.ParseFloat(p.tok.text, 64)
 	if !p.tok.isNumber() || err != nil || n < 0 || n > most {
 		panic(p.unexpected(wanted, form))
 	}
-	p.next()
 	return n
 }

@@ -107,7 +107,7 @@ func (t *template) checkElement(q *Query) {
 		panic(refuse(t.graphPos, "only a continuous query can have GRAPH in its template", "delete GRAPH and its braces"))
 	}
 	for i, triple := range t.outside.patterns() {
-		if i > 0 || triple.Subject != t.graph || triple.Predicate != bgp.Const(rdf.IRI(term.PROV+"generatedAtTime")) {
+		if i > 0 || triple.Subject != t.graph || triple.Predicate != bgp.Const(term.GeneratedAtTime.Term()) {
 			panic(refuse(triple.Pos, "beside GRAPH, a template can have only that graph's prov:generatedAtTime", "move this triple inside the GRAPH"))
 		}
 		if !triple.Object.IsVar() || Hidden(triple.Object.Var) || !isNowOrUnbound(q.Body, triple.Object.Var) {

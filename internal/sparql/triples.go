@@ -6,14 +6,13 @@ import (
 	"github.com/rdfstream/rsp/bgp"
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/term"
-	"github.com/rdfstream/rsp/rdf"
 )
 
 var (
-	rdfType  = rdf.IRI(term.RDF + "type")
-	rdfFirst = bgp.Const(rdf.IRI(term.RDF + "first"))
-	rdfRest  = bgp.Const(rdf.IRI(term.RDF + "rest"))
-	rdfNil   = bgp.Const(rdf.IRI(term.RDF + "nil"))
+	rdfType  = term.Type.Term()
+	rdfFirst = bgp.Const(term.First.Term())
+	rdfRest  = bgp.Const(term.Rest.Term())
+	rdfNil   = bgp.Const(term.Nil.Term())
 )
 
 const (

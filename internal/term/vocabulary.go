@@ -7,9 +7,10 @@ import (
 
 // Namespaces.
 const (
-	RDF  = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-	XSD  = "http://www.w3.org/2001/XMLSchema#"
-	PROV = "http://www.w3.org/ns/prov#"
+	RDF     = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+	XSD     = "http://www.w3.org/2001/XMLSchema#"
+	PROV    = "http://www.w3.org/ns/prov#"
+	OWLTime = "http://www.w3.org/2006/time#"
 )
 
 const iriTag = Key(rune(IRI))
@@ -43,7 +44,7 @@ func WellKnown() map[string]string {
 		"sosa":    "http://www.w3.org/ns/sosa/",
 		"ssn":     "http://www.w3.org/ns/ssn/",
 		"saref":   "https://saref.etsi.org/core/",
-		"time":    "http://www.w3.org/2006/time#",
+		"time":    OWLTime,
 		"dcterms": "http://purl.org/dc/terms/",
 		"schema":  "https://schema.org/",
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/piprate/json-gold/ld"
 
 	"github.com/rdfstream/rsp/internal/iri"
+	"github.com/rdfstream/rsp/internal/lexical"
 	"github.com/rdfstream/rsp/internal/term"
 )
 
@@ -205,11 +206,10 @@ func looksLikeKeyword(text string) bool {
 }
 
 var notInIRI = func() (table [256]byte) {
-	for c := range ' ' + 1 {
-		table[c] = 1
-	}
-	for _, c := range "<>\"{}|^`\\" {
-		table[c] = 1
+	for c := range table {
+		if !lexical.IsIRIChar(rune(c)) {
+			table[c] = 1
+		}
 	}
 	return table
 }()

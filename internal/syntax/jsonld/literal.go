@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/lexical"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld/tape"
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -155,21 +156,15 @@ func (w *walker) fillLiteral(i int, literal term.Bytes, to *slot) error {
 	return nil
 }
 
+// wellFormedLanguage adds to Turtle's grammar that of BCP 47, in which no subtag is long.
 func wellFormedLanguage(tag string) bool {
 	const longest = 8
-	first := true
 	for subtag := range strings.SplitSeq(tag, "-") {
-		if subtag == "" || len(subtag) > longest {
+		if len(subtag) > longest {
 			return false
 		}
-		for _, c := range []byte(subtag) {
-			if !isLetter(c) && (first || !isDigit(c)) {
-				return false
-			}
-		}
-		first = false
 	}
-	return true
+	return lexical.IsLanguageTag(tag)
 }
 
 // appendNumber appends the canonical form of a JSON number, and returns its

@@ -14,7 +14,7 @@ func (r *csvReader) addCell(v *variable, cell string) {
 	switch {
 	case text == "":
 		r.endCell(v)
-	case text[0] == '\'' && NeedsApostrophe(cell[strings.IndexByte(cell, '\'')+1:]):
+	case text[0] == '\'' && needsApostrophe(cell[strings.IndexByte(cell, '\'')+1:]):
 		r.addString(v, cell[strings.IndexByte(cell, '\'')+1:])
 	case r.addSpelledNumber(v, text), r.addMoment(v, text, true):
 	case strings.EqualFold(text, "true"):
@@ -26,9 +26,9 @@ func (r *csvReader) addCell(v *variable, cell string) {
 	}
 }
 
-// NeedsApostrophe reports whether a string needs an apostrophe before it, to stay
+// needsApostrophe reports whether a string needs an apostrophe before it, to stay
 // what it is in a CSV cell, both for a spreadsheet and for [ReadCSV], which removes it.
-func NeedsApostrophe(text string) bool {
+func needsApostrophe(text string) bool {
 	text = strings.TrimLeft(text, "'")
 	return text != "" && (strings.IndexByte("=+-@#", text[0]) >= 0 || trim(text) != text || isTyped(text))
 }

@@ -123,7 +123,7 @@ func spelledCell(v xsd.Value) string {
 		return spelledNumber(v)
 	}
 	text := EscapeInvalid(v.Text())
-	if kind := v.Kind(); kind != term.Boolean && kind != term.DateTime && kind != term.Date && NeedsApostrophe(text) {
+	if kind := v.Kind(); kind != term.Boolean && kind != term.DateTime && kind != term.Date && needsApostrophe(text) {
 		text = "'" + text
 	}
 	if strings.ContainsAny(text, "\",;|\t\r\n") {

@@ -32,11 +32,6 @@ func (p *parser) nextIs(member func(rune) bool) bool {
 	return member(r)
 }
 
-// isLabelStart reports whether r may start a local name or a blank node label.
-func isLabelStart(r rune) bool {
-	return lexical.IsNameStart(r) || r == '_' || '0' <= r && r <= '9'
-}
-
 // word consumes a prefix or a keyword, if there is one.
 func (p *parser) word() []byte {
 	if c := p.at(0); class[c]&letter != 0 || c >= utf8.RuneSelf && p.nextIs(lexical.IsNameStart) {
@@ -114,7 +109,7 @@ func (p *parser) localName(dst []byte) []byte {
 	}
 }
 
-func (p *parser) nextIsLabelStart() bool { return p.i < len(p.buf) && p.nextIs(isLabelStart) }
+func (p *parser) nextIsLabelStart() bool { return p.i < len(p.buf) && p.nextIs(lexical.IsLabelStart) }
 
 // blankNode scans a blank node label.
 func (p *parser) blankNode(dst []byte) []byte {

@@ -2,6 +2,7 @@ package write
 
 import (
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/lexical"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/term"
 )
@@ -20,7 +21,7 @@ func check(e *syntax.Element) error {
 				return misplaced(t.Predicate, "predicate", "an IRI")
 			case t.Object == "":
 				return misplaced(t.Object, "statement's object", "an IRI, a blank node or a literal")
-			case t.Object.Tag() == term.LangString && !isLanguage(t.Object.Language()):
+			case t.Object.Tag() == term.LangString && !lexical.IsLanguageTag(t.Object.Language()):
 				return misplaced(term.Make(term.String, t.Object.Language()), "language tag", "a tag such as en or pt-BR")
 			}
 		}

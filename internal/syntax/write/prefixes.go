@@ -54,7 +54,7 @@ func (p Prefixes) AppendTerm(dst []byte, k term.Key) []byte {
 
 // appendTerm also returns the index of the prefix that it used, or noPrefix.
 func (p Prefixes) appendTerm(dst []byte, k term.Key) (_ []byte, used int) {
-	if standsBare(k) {
+	if StandsBare(k) {
 		return append(dst, k.Value()...), noPrefix
 	}
 	return p.appendQuoted(dst, k)

@@ -32,7 +32,7 @@ func isName(text string, local bool) bool {
 		return true
 	}
 	first, _ := utf8.DecodeRuneInString(text)
-	startsWell := lexical.IsNameStart(first) || isDigit(first) || first == '_' || first == ':' || first == '%'
+	startsWell := lexical.IsLabelStart(first) || first == ':' || first == '%'
 	if !startsWell || text[len(text)-1] == '.' {
 		return false
 	}
@@ -48,18 +48,6 @@ func isName(text string, local bool) bool {
 		}
 		text = text[size:]
 	}
-}
-
-// isLanguage reports whether tag, which is in lower case, may follow "@".
-func isLanguage(tag string) bool {
-	allowed := "abcdefghijklmnopqrstuvwxyz"
-	for part := range strings.SplitSeq(tag, "-") {
-		if part == "" || strings.Trim(part, allowed) != "" {
-			return false
-		}
-		allowed = "abcdefghijklmnopqrstuvwxyz0123456789"
-	}
-	return true
 }
 
 // IsNumber reports whether text is a finite number as XML Schema writes one.
@@ -97,8 +85,8 @@ func trimSign(text string) string {
 	return text
 }
 
-// standsBare reports whether Turtle reads the lexical form of k, with no quotes, as k.
-func standsBare(k term.Key) bool {
+// StandsBare reports whether Turtle reads the lexical form of k, with no quotes, as k.
+func StandsBare(k term.Key) bool {
 	switch k.Tag() {
 	case term.Boolean:
 		return k.Value() == "true" || k.Value() == "false"
