@@ -94,6 +94,14 @@ func (f *Framer) BeginMessages() {
 	f.rewind()
 }
 
+// Restart readies the framer for a message that is a document of its own, and forgets what is left of the one
+// before. Only the predicates that it has chosen to follow, its counts and its warnings carry over.
+func (f *Framer) Restart() {
+	f.unit.reset(nil)
+	f.sawGraph, f.inside, f.members, f.subjects, f.unlisted = false, false, nil, 0, 0
+	f.BeginMessages()
+}
+
 // predicate guesses that predicates follow one another as they did before, which spares most lookups.
 func (f *Framer) predicate(b term.Bytes) *predicate {
 	if p := f.latest.next; p == nil || p.key != b.View() {

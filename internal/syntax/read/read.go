@@ -3,23 +3,13 @@
 package read
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
 	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/row"
@@ -126,9 +116,6 @@ func (f Format) HasRDF() bool { return syntaxes[f.syntax].read != nil }
 // HasRecords reports whether [Format.ReadRecords] can read the format. Plain JSON may hold either.
 func (f Format) HasRecords() bool { return syntaxes[f.syntax].records != nil && !f.linkedData }
 
-// Text returns r as UTF-8. A byte order mark is removed, and obeyed if it says UTF-16.
-func Text(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
-
 // FileURL returns the base IRI of a file.
 func FileURL(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
@@ -136,8 +123,6 @@ func FileURL(path string) string {
 	}
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
-
-const bufferSize = 256 << 10
 
 // Read passes a document to sink. It asks r for more only when it has used all that it got.
 func (f Format) Read(r io.Reader, doc syntax.Document, sink syntax.Sink) error {
@@ -159,78 +144,4 @@ func (f Format) ReadRecords(r io.Reader, o records.Options, yield func(row.Row) 
 		}
 	}
 	return f.decode(r, o.File, func(text io.Reader) error { return syntaxes[f.syntax].records(text, o, yield) })
-}
-
-// decode calls use with the text that r holds.
-func (f Format) decode(r io.Reader, file string, use func(text io.Reader) error) error {
-	if whole, ok := r.(*bytes.Reader); ok && f.compression == "" { // a message, which may be far smaller than the buffers
-		if first, err := whole.ReadByte(); err != nil || whole.UnreadByte() == nil && first < utf8.RuneSelf {
-			return use(whole)
-		}
-	}
-	raw := &source{Reader: r}
-	r = bufio.NewReaderSize(raw, bufferSize)
-	if f.compression != "" {
-		inflated, err := f.inflate(r)
-		if err != nil {
-			return f.damaged(err, raw, file)
-		}
-		defer func() { _ = inflated.Close() }() // it reports only what Read already has
-		r = &checked{inflated, func(err error) error { return f.damaged(err, raw, file) }}
-	}
-	return use(Text(r))
-}
-
-func (f Format) inflate(r io.Reader) (io.ReadCloser, error) {
-	if f.compression == "gz" {
-		return gzip.NewReader(r)
-	}
-	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
-	if err != nil {
-		return nil, err
-	}
-	return decoder.IOReadCloser(), nil
-}
-
-// damaged explains an error of the decompressor, unless it is only passing on one of the source.
-func (f Format) damaged(err error, raw *source, file string) error {
-	switch {
-	case raw.err != nil:
-		return raw.err
-	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
-		return &diag.Error{File: file, Cause: "the compressed data is cut short", Remedy: "get the whole file"}
-	default:
-		return &diag.Error{
-			File: file, Cause: fmt.Sprintf("the data cannot be read as .%s (%v)", f.compression, err),
-			Remedy: "get an undamaged copy or, if it is not compressed, name its syntax with --input-format",
-		}
-	}
-}
-
-// A source remembers its reader's failure.
-type source struct {
-	io.Reader
-	err error
-}
-
-func (s *source) Read(p []byte) (int, error) {
-	n, err := s.Reader.Read(p)
-	if !errors.Is(err, io.EOF) {
-		s.err = err
-	}
-	return n, err
-}
-
-// checked replaces its reader's failure.
-type checked struct {
-	io.Reader
-	explain func(error) error
-}
-
-func (c *checked) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = c.explain(err)
-	}
-	return n, err
 }
