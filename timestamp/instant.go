@@ -11,8 +11,8 @@ import (
 	"github.com/rdfstream/rsp/internal/diag"
 )
 
-// An Instant is a number of nanoseconds since 1970-01-01T00:00:00Z. Those that
-// this package makes lie in the years 1678 to 2261.
+// An Instant is a number of nanoseconds since 1970-01-01T00:00:00Z, not counting leap
+// seconds. Those that [FromTime] and [Parser.Parse] return lie in the years 1678 to 2261.
 type Instant int64
 
 // Min and Max stand for minus and plus infinity.
@@ -46,7 +46,7 @@ func beyondLimit(value, remedy string) error {
 	}
 }
 
-// Time returns i in UTC.
+// Time returns i in UTC. [Min] and [Max] become ordinary times, in 1677 and 2262.
 func (i Instant) Time() time.Time { return time.Unix(0, int64(i)).UTC() }
 
 // String returns i as a canonical xsd:dateTime in UTC. [Min] is "-infinity" and [Max] is "+infinity".

@@ -19,7 +19,7 @@ type Parser struct {
 	// the zone skips or repeats when its clocks change is read with the offset
 	// in force before the change, and counts as a slip.
 	Zone *time.Location
-	// Unit is what integers count since 1970. If it is 0, integers are not times.
+	// Unit is what integers count since 1970. Unless it is positive, integers are not times.
 	Unit time.Duration
 }
 
@@ -32,6 +32,7 @@ type Reading struct {
 	Integer bool
 	// Slip describes the first mistake that was read all the same, or is empty.
 	// It does not mention the value, so equal slips can share one warning.
+	// It is for people to read, and its wording may change.
 	Slip string
 }
 
@@ -59,7 +60,9 @@ func (r *Reading) setInstant(t point) {
 	r.Zoned, r.Integer, r.Slip = t.spelling == asZoned, t.spelling == asInteger, t.slip
 }
 
-// Parse reads object as a time. If object is an IRI or a blank node, it is
+// Parse reads object as a time. A literal is an instant: an xsd:dateTime,
+// xsd:dateTimeStamp or xsd:date, a string in one of their forms or, if p has a
+// Unit, an integer. A date is the start of its day. An IRI or a blank node is
 // looked up in about as an OWL-Time instant or interval. Parse keeps no part of
 // its arguments, not even in an error.
 //
