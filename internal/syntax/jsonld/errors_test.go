@@ -165,3 +165,10 @@ func TestWarningsAreBounded(t *testing.T) {
 	require.Len(t, got.warnings, maxWarnings+1)
 	assert.Contains(t, got.warnings[maxWarnings], "further warnings of this kind are left out")
 }
+
+func TestAPlainLineIsHeldToTheLimitOnTerms(t *testing.T) {
+	defer func(before int) { limit.Term.Max = before }(limit.Term.Max)
+	limit.Term.Max = 100
+	got := readLines(`{"x:p":1}` + "\n" + `{"x:p":"` + strings.Repeat("a", 101) + `"}` + "\n")
+	require.ErrorContains(t, got.err, "in:2:8: this value is longer than the limit of 100 bytes")
+}

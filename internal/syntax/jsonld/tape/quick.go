@@ -35,7 +35,7 @@ func (s *Scanner) quickLine() bool {
 		return false
 	}
 	line := s.source.nextLine()
-	if len(line) == 0 || line[0] != '{' {
+	if len(line) == 0 || len(line) > limit.Term.Max || line[0] != '{' {
 		return false
 	}
 	start := s.source.start + int64(s.source.served)
