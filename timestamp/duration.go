@@ -57,8 +57,8 @@ func parseDuration(text string) (duration, error) {
 	if parts := missingT.FindStringSubmatch(clean); parts != nil {
 		clean, d.slip = parts[1]+"T"+parts[2], cmp.Or(d.slip, slipNoT)
 	}
-	written, ok := lexical.ScanDuration(clean)
-	if !ok {
+	var written lexical.Duration
+	if !written.Scan(clean) {
 		return d, malformed(text, "is not a valid duration", writeDuration)
 	}
 	if written.Weeks != "" {

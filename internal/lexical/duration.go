@@ -10,35 +10,37 @@ type Duration struct {
 	Hours, Minutes, Seconds    string
 }
 
-// ScanDuration reports whether all of text is an xsd:duration, or would be but for its weeks.
-// What the amounts come to, and how large they may be, is left to the caller.
-func ScanDuration(text string) (d Duration, ok bool) {
+// Scan fills d, which must be zero, and reports whether all of text is an xsd:duration, or would be
+// but for its weeks. What the amounts come to, and how large they may be, is left to the caller.
+func (d *Duration) Scan(text string) bool {
 	text, d.Negative = strings.CutPrefix(text, "-")
-	if text, ok = strings.CutPrefix(text, "P"); !ok || text == "" {
-		return d, false
+	if len(text) < len("P0D") || text[0] != 'P' {
+		return false
 	}
-	d.Years, text = cutAmount(text, 'Y')
-	d.Months, text = cutAmount(text, 'M')
-	d.Weeks, text = cutAmount(text, 'W')
-	d.Days, text = cutAmount(text, 'D')
-	if len(text) > 1 && text[0] == 'T' {
-		d.Hours, text = cutAmount(text[1:], 'H')
-		d.Minutes, text = cutAmount(text, 'M')
-		d.Seconds, text = cutAmount(text, 'S')
+	const units = "YMWDHMS"
+	amounts := [len(units)]*string{&d.Years, &d.Months, &d.Weeks, &d.Days, &d.Hours, &d.Minutes, &d.Seconds}
+	next, last := 0, len("YMWD") // units[next:last] may still come
+	for start := 1; start < len(text); next++ {
+		if text[start] == 'T' && last < len(units) {
+			start, next, last = start+1, last, len(units)
+		}
+		end := digitsEnd(text, start)
+		hasPoint := end < len(text) && text[end] == '.'
+		if hasPoint {
+			end = digitsEnd(text, end+1)
+		}
+		if end == start || end == len(text) || hasPoint && (end == start+1 || text[end] != 'S') {
+			return false
+		}
+		for next < last && units[next] != text[end] {
+			next++
+		}
+		if next == last {
+			return false
+		}
+		*amounts[next], start = text[start:end], end+1
 	}
-	return d, text == ""
-}
-
-// cutAmount cuts a number and its unit from the start of text, if they are there.
-func cutAmount(text string, unit byte) (amount, rest string) {
-	end := digitsEnd(text, 0)
-	if unit == 'S' && end < len(text) && text[end] == '.' {
-		end = digitsEnd(text, end+1)
-	}
-	if end == 0 || end == len(text) || text[end] != unit || text[:end] == "." {
-		return "", text
-	}
-	return text[:end], text[end+1:]
+	return true
 }
 
 func digitsEnd(text string, i int) int {

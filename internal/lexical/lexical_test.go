@@ -48,13 +48,12 @@ func TestScanDuration(t *testing.T) {
 		"PT1.S":               {Seconds: "1."},
 		"PT.5S":               {Seconds: ".5"},
 	} {
-		got, ok := lexical.ScanDuration(text)
-		assert.True(t, ok, text)
+		var got lexical.Duration
+		assert.True(t, got.Scan(text), text)
 		assert.Equal(t, want, got, text)
 	}
-	for _, text := range []string{"", "P", "-P", "PT", "P1DT", "P1", "PD", "P1H", "P1D1Y", "P1.5D", "PT.S", "PT1S ", "+PT1S", "pt1s"} {
-		_, ok := lexical.ScanDuration(text)
-		assert.False(t, ok, text)
+	for _, text := range []string{"", "P", "-P", "PT", "P1DT", "P1", "PD", "P1H", "P1D1Y", "P1D1D", "PT1D", "PT1HT1M", "PT1S1S", "P1.5D", "PT.S", "PT1S ", "+PT1S", "pt1s"} {
+		assert.False(t, new(lexical.Duration).Scan(text), text)
 	}
 }
 

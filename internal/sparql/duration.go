@@ -42,8 +42,8 @@ func parseDuration(text string) (time.Duration, *diag.Error) {
 	}
 	upper := strings.ToUpper(text)
 	short := shortDuration.FindStringSubmatch(strings.ToLower(text))
-	iso, isISO := lexical.ScanDuration(upper)
-	isISO = isISO && iso.Weeks == ""
+	var iso lexical.Duration
+	isISO := iso.Scan(upper) && iso.Weeks == ""
 	total := new(big.Rat)
 	switch {
 	case short != nil && shortUnits[short[2]] != 0:
@@ -74,8 +74,7 @@ func parseDuration(text string) (time.Duration, *diag.Error) {
 // lacksT reports whether text would be a duration with a T after its P.
 func lacksT(text string) bool {
 	clock, hasP := strings.CutPrefix(text, "P")
-	_, ok := lexical.ScanDuration("PT" + clock)
-	return hasP && ok
+	return hasP && new(lexical.Duration).Scan("PT"+clock)
 }
 
 // addAmount adds a decimal number of units to a total of nanoseconds. An empty amount adds nothing.

@@ -172,13 +172,17 @@ var (
 )
 
 func parseDuration(kind term.Tag, text string) (d duration, ok bool) {
-	written, ok := lexical.ScanDuration(text)
+	var written lexical.Duration
+	ok = written.Scan(text)
 	hasMonths := written.Years != "" || written.Months != ""
 	hasSeconds := written.Days != "" || written.Hours != "" || written.Minutes != "" || written.Seconds != ""
 	if !ok || written.Weeks != "" || kind == term.DayTimeDuration && hasMonths || kind == term.YearMonthDuration && hasSeconds {
 		return duration{}, false
 	}
 	amount := func(digits string, size int64) int64 {
+		if digits == "" {
+			return 0
+		}
 		digits = strings.TrimLeft(digits, "0")
 		n := accumulate(0, digits)
 		ok = ok && len(digits) <= wordDigits && n <= maxSeconds/size

@@ -106,7 +106,7 @@ func TestOrdinaryValuesAreSmallAndNeedNoAllocation(t *testing.T) {
 }
 
 func BenchmarkParse(b *testing.B) {
-	for datatype, text := range map[string]string{"integer": "1234", "decimal": "28.125", "double": "2.85e1", "dateTime": "2026-01-01T00:00:10.5Z"} {
+	for datatype, text := range map[string]string{"integer": "1234", "decimal": "28.125", "double": "2.85e1", "dateTime": "2026-01-01T00:00:10.5Z", "dayTimeDuration": "PT1M30S"} {
 		key := literal(text, datatype).Key()
 		b.Run(datatype, func(b *testing.B) {
 			for b.Loop() {
