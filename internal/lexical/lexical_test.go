@@ -39,3 +39,28 @@ func TestEscape(t *testing.T) {
 		assert.Zero(t, size, text)
 	}
 }
+
+func TestScanDuration(t *testing.T) {
+	for text, want := range map[string]lexical.Duration{
+		"-P1Y2M3W4DT5H6M7.5S": {Negative: true, Years: "1", Months: "2", Weeks: "3", Days: "4", Hours: "5", Minutes: "6", Seconds: "7.5"},
+		"P01M":                {Months: "01"},
+		"PT1M":                {Minutes: "1"},
+		"PT1.S":               {Seconds: "1."},
+		"PT.5S":               {Seconds: ".5"},
+	} {
+		var got lexical.Duration
+		assert.True(t, got.Scan(text), text)
+		assert.Equal(t, want, got, text)
+	}
+	for _, text := range []string{"", "P", "-P", "PT", "P1DT", "P1", "PD", "P1H", "P1D1Y", "P1D1D", "PT1D", "PT1HT1M", "PT1S1S", "P1.5D", "PT.S", "PT1S ", "+PT1S", "pt1s"} {
+		assert.False(t, new(lexical.Duration).Scan(text), text)
+	}
+}
+
+func TestLanguageTags(t *testing.T) {
+	for tag, want := range map[string]bool{
+		"en": true, "en-GB": true, "de-1996": true, "": false, "en-": false, "-en": false, "e1": false, "en_GB": false, "é": false,
+	} {
+		assert.Equal(t, want, lexical.IsLanguageTag(tag), tag)
+	}
+}
