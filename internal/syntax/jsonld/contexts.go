@@ -1,6 +1,7 @@
 package jsonld
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -126,7 +127,7 @@ func parseContext(text []byte, file string, pos diag.Pos) (*tape.Tape, error) {
 				Remedy: "define the nested keys in the enclosing context"}
 		}
 		if local := t.Member(i, "@context"); local != 0 {
-			if err := checkDefinitions(file, t, local); err != nil {
+			if err := cmp.Or(checkDefinitions(file, t, local), checkScoped(file, t, local)); err != nil {
 				return nil, err
 			}
 		}

@@ -1,6 +1,7 @@
 package jsonld
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/piprate/json-gold/ld"
@@ -32,6 +33,25 @@ func checkDefinitions(file string, t *tape.Tape, i int) error {
 			return refuse(ld.KeywordRedefinition, `"@context" stands directly within a context`, "move its entries up one level")
 		case name == "@type" && t.Kind(key+1) == tape.Object && t.End(key+1) == key+2:
 			return refuse(ld.KeywordRedefinition, `the definition of "@type" is empty`, `remove it, or give it "@container": "@set"`)
+		}
+	}
+	return nil
+}
+
+// checkScoped refuses a relative IRI in a term's own context i, since json-gold may apply that context twice.
+func checkScoped(file string, t *tape.Tape, i int) error {
+	parts := []int{i}
+	if t.Kind(i) == tape.Array {
+		parts = slices.Collect(t.Items(i))
+	}
+	for _, part := range parts {
+		if t.Kind(part) != tape.Object {
+			continue
+		}
+		for _, key := range []string{"@base", "@vocab"} {
+			if value := t.Member(part, key); value != 0 && t.Kind(value) == tape.String && t.Text(value) != "" && !strings.Contains(t.Text(value), ":") {
+				return &diag.Error{File: file, Pos: t.Pos(value), Cause: `a relative "` + key + `" in a term's own context is not supported`, Remedy: "write it as an absolute IRI"}
+			}
 		}
 	}
 	return nil

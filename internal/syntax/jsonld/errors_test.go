@@ -46,6 +46,8 @@ func TestBadInput(t *testing.T) {
 		`{"@context":{"@protected":"yes"}}`:                     "1:27: invalid JSON-LD: a keyword has a value of a type",
 		`{"@context":{"n":{"@id":"@nest","@context":{}}}}`:      `1:18: an alias of "@nest" with a context of its own is not supported`,
 		`{"@context":"http://r/c","p":1}`:                       "1:13: the remote context <http://r/c> is not supplied; supply it with --context URL=FILE, or allow --fetch-contexts",
+		`{"@context":{"x:p":{"@context":{"@base":"sub/"}}}}`:    `1:41: a relative "@base" in a term's own context is not supported`,
+		`{"@context":{"x:p":{"@context":[{"@vocab":"v/"}]}}}`:   `1:43: a relative "@vocab" in a term's own context is not supported`,
 		`{"@context":[{"@base":"http://other/"},"c"],"p":1}`:    "1:40: the remote context <http://e/c> is not supplied",
 	} {
 		got := read(in)
