@@ -34,8 +34,8 @@ func (f *writeFlags) register(c *cobra.Command) {
 type toolOutput struct {
 	*streamio.Output
 	writeFlags
-	inputs      []*toolInput
-	file        toolFile
+	inputs []*toolInput
+	file   toolFile
 	// spellOut is set if the inputs read times in different ways, which no flag could repeat.
 	spellOut bool
 	// remote is set if writer sends messages, which name their own syntax.

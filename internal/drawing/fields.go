@@ -42,9 +42,9 @@ func (t *Text) inside(span sparql.Span) string {
 	for _, token := range tokens {
 		switch text := t.of(token.Span); {
 		case token.Kind != "mark":
-		case strings.Contains("([{", text):
+		case strings.ContainsAny(text, "([{"):
 			depth++
-		case strings.Contains(")]}", text):
+		case strings.ContainsAny(text, ")]}"):
 			if depth--; depth == 0 {
 				parts, start = append(parts, strings.TrimSpace(t.text[start:token.End])), token.End
 			}

@@ -17,11 +17,11 @@ import (
 
 const defaultLimit, maxLimit = 100, 10_000
 
-func wholeNumber(least, most int) func(string) (int, error) {
+func wholeNumberFrom(least int) func(string) (int, error) {
 	return func(text string) (int, error) {
 		n, err := strconv.Atoi(text)
-		if err != nil || n < least || n > most {
-			return 0, &diag.Error{Cause: diag.Quote(text) + " is out of range", Remedy: fmt.Sprintf("give a whole number from %d to the limit of %d", least, most)}
+		if err != nil || n < least || n > maxLimit {
+			return 0, &diag.Error{Cause: diag.Quote(text) + " is out of range", Remedy: fmt.Sprintf("give a whole number from %d to the limit of %d", least, maxLimit)}
 		}
 		return n, nil
 	}
@@ -40,13 +40,13 @@ func lookOf(r *http.Request) (port network.Port, limit int, err error) {
 		return port, 0, badParameter("at", err)
 	}
 	limit = defaultLimit
-	err = cmp.Or(parameter(r, "output", &port.Output, wholeNumber(0, maxLimit)), parameter(r, "limit", &limit, wholeNumber(1, maxLimit)))
+	err = cmp.Or(parameter(r, "output", &port.Output, wholeNumberFrom(0)), parameter(r, "limit", &limit, wholeNumberFrom(1)))
 	return port, limit, err
 }
 
 func (s *Server) latest(w http.ResponseWriter, r *http.Request) error {
 	limit, content := defaultLimit, "true"
-	if err := cmp.Or(parameter(r, "limit", &limit, wholeNumber(1, maxLimit)), parameter(r, "content", &content, setting.OneOf("true", "false"))); err != nil {
+	if err := cmp.Or(parameter(r, "limit", &limit, wholeNumberFrom(1)), parameter(r, "content", &content, setting.OneOf("true", "false"))); err != nil {
 		return err
 	}
 	lines, err := s.service.Latest(r.Context(), r.PathValue("name"), limit, content == "true")

@@ -148,7 +148,7 @@ func (s *Server) sendStream(w http.ResponseWriter, r *http.Request, status int) 
 
 func (s *Server) rejects(w http.ResponseWriter, r *http.Request) error {
 	limit := 0
-	if err := parameter(r, "limit", &limit, wholeNumber(1, maxLimit)); err != nil {
+	if err := parameter(r, "limit", &limit, wholeNumberFrom(1)); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", linesType)

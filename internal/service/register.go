@@ -102,10 +102,10 @@ func (g *registering) decide(ctx context.Context) (key string, value record, err
 	} else if g.newLogs = append(g.newLogs, queryLogs(id, d.Count)...); g.store.Room(0) != nil {
 		return "", nil, journal.ErrFull
 	}
-	if same && g.Registration.Budget == def.Budget && !paused {
+	if same && g.Budget == def.Budget && !paused {
 		return "", nil, nil
 	}
-	if def.Budget, def.Attempt = g.Registration.Budget, def.Attempt+1; !same {
+	if def.Budget, def.Attempt = g.Budget, def.Attempt+1; !same {
 		if err = g.nextGeneration(&def, g.Registration, g.outline); err == nil {
 			err = g.place(ctx, id, &def, d)
 		}

@@ -93,7 +93,7 @@ func (r *run) bind() {
 // appeared returns the first place in a stream that the query has so far done without.
 func (r *run) appeared(from source) stored.Place {
 	place := placeIn(from, from.Floor())
-	if place.Since = max(r.progress.Static, r.task.standing().Progress.Static); r.replay != nil {
+	if place.Since = max(r.progress.Static, r.standing().Progress.Static); r.replay != nil {
 		place.Since = max(place.Since, r.replay.Progress.Static)
 	}
 	return place
