@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -28,6 +29,9 @@ func (j *jsonReader) explain(err error) error {
 		return j.broken(cutShort(), 0)
 	}
 	offset := min(int(syntactic.ByteOffset), len(j.in.rest()))
+	for end := offset + 1; !utf8.FullRune(j.in.rest()[offset:]) && j.in.has(end); { // a read may have cut the character
+		end++
+	}
 	found := j.in.rest()[offset:]
 	if j.nextRecord(offset) <= offset || len(found) > 0 && isLineEnd(found[0]) && j.array.Line == 0 {
 		return j.broken(cutShort(), 0)
@@ -38,8 +42,12 @@ func (j *jsonReader) explain(err error) error {
 	case strings.Contains(said, "escape sequence"), strings.Contains(said, "surrogate"):
 		return j.broken(faultf(`write \\ for a backslash, and \u with the four digits of a character`, "this is no escape of JSON"), offset)
 	}
-	remedy := "correct the record"
-	switch r, size := utf8.DecodeRune(found); {
+	remedy, said := "correct the record", syntactic.Err.Error()
+	r, size := utf8.DecodeRune(found)
+	if size > 1 { // of which the decoder may have seen a part
+		said = "invalid character " + strconv.QuoteRune(r)
+	}
+	switch {
 	case r == utf8.RuneError && size == 1:
 		return j.broken(notUTF8(found[0]), offset)
 	case r == 'N' || r == 'I':
@@ -49,7 +57,7 @@ func (j *jsonReader) explain(err error) error {
 	case r == ',' || r == '}' || r == ']':
 		remedy = "look for a comma too many, a missing value or an unmatched bracket"
 	}
-	return j.broken(faultf(remedy, "this is not JSON: %v", syntactic.Err), offset)
+	return j.broken(faultf(remedy, "this is not JSON: %s", said), offset)
 }
 
 func tooDeep() *fault {
