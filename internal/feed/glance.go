@@ -4,8 +4,8 @@ import (
 	"bytes"
 
 	"github.com/rdfstream/rsp/internal/framing"
-	"github.com/rdfstream/rsp/internal/intake"
 	"github.com/rdfstream/rsp/internal/network"
+	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax/read"
 	"github.com/rdfstream/rsp/internal/syntax/records"
@@ -32,7 +32,7 @@ func (s *Source) Clock(twin *network.Input) func(Message) (timestamp.Instant, bo
 	var earliest timestamp.Instant
 	var look func(*Message) error
 	if s.Input.Records != nil {
-		var origins intake.Origins
+		var origins pipeline.Origins
 		twin.Zone, twin.Unit = s.Input.Zone, s.Input.Unit
 		options, timer := records.Options{Named: s.named(), Stored: true, Zone: twin.Zone}, s.keyTimer()
 		look = func(m *Message) error {

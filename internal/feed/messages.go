@@ -11,7 +11,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
-	"github.com/rdfstream/rsp/internal/intake"
+	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/timestamp"
@@ -140,7 +140,7 @@ func (u *unpacker) prepareElements() {
 }
 
 func (u *unpacker) prepareRecords() {
-	var origins intake.Origins
+	var origins pipeline.Origins
 	options := u.recordOptions(u.source)
 	options.Stored, options.Warn = true, u.warn
 	u.read = func(m *Message) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/limit"
+	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/stored"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/read"
@@ -53,7 +54,7 @@ type Post struct {
 	size int
 	// files has the document of each graph or record.
 	files   []string
-	origins Origins
+	origins pipeline.Origins
 }
 
 // ErrTooLarge is wrapped by the error for documents that pass [Reader.Limit].

@@ -1,10 +1,9 @@
-package intake
+package pipeline
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/row"
 	"github.com/rdfstream/rsp/internal/xsd"
 )
@@ -16,7 +15,7 @@ type Origins struct{ plain, extended *row.Shape }
 // Add returns a record with two more cells. A broker's key is any bytes, so those that are no UTF-8 are replaced.
 func (o *Origins) Add(r row.Row, topic, key string) row.Row {
 	if o.extended == nil || !slices.Equal(r.Shape.Names(), o.plain.Names()) {
-		o.plain, o.extended = r.Shape, row.NewShape(slices.Concat(r.Shape.Names(), []string{pipeline.Topic, pipeline.Key})...)
+		o.plain, o.extended = r.Shape, row.NewShape(slices.Concat(r.Shape.Names(), []string{Topic, Key})...)
 	}
 	var origin [2]xsd.Value
 	for i, text := range [...]string{topic, key} {
