@@ -22,6 +22,9 @@ import (
 // and Remedy, and prints as "file:line:column: cause; remedy".
 type Error = diag.Error
 
+// A Pos is a Line and a Column, from 1. An [Error] embeds one.
+type Pos = diag.Pos
+
 // ReadOptions say how to read a document. The zero value reads TriG.
 type ReadOptions struct {
 	// File names the input in errors. Its extension gives the format, unless Format does.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -47,7 +48,10 @@ func flags() (lines []string) {
 		lines = append(lines, "command "+c.CommandPath())
 		c.LocalFlags().VisitAll(func(f *pflag.Flag) {
 			prefix := "command " + c.CommandPath() + " --" + f.Name
-			lines = append(lines, prefix+map[string]string{"bool": "", "stringArray": " VALUE…"}[f.Value.Type()])
+			lines = append(lines, prefix+cmp.Or(map[string]string{"bool": " alone", "stringArray": " VALUE…"}[f.Value.Type()], " VALUE"))
+			if !slices.Contains([]string{"", "[]", "false", "0"}, f.DefValue) {
+				lines = append(lines, prefix+" by default "+f.DefValue)
+			}
 			if f.Shorthand != "" {
 				lines = append(lines, prefix+" is -"+f.Shorthand)
 			}
@@ -112,6 +116,8 @@ func goAPI(t *testing.T) (lines []string) {
 		for _, name := range pkg.Scope().Names() {
 			if object := pkg.Scope().Lookup(name); object.Exported() {
 				for _, fact := range describe(object) {
+					fact = strings.ReplaceAll(fact, "internal/diag.Pos", "rdfstream.Pos")
+					assert.NotContains(t, fact, "internal/", "%s.%s shows a type that users cannot name", pkg.Name(), name)
 					lines = append(lines, "go "+pkg.Name()+"."+name+fact)
 				}
 			}
@@ -163,7 +169,12 @@ func fieldsOf(t *types.Struct) (facts []string) {
 func typeText(t types.Type) string {
 	signature, ok := t.(*types.Signature)
 	if !ok {
-		return types.TypeString(t, (*types.Package).Name)
+		return types.TypeString(t, func(p *types.Package) string {
+			if strings.Contains(p.Path(), "/internal/") {
+				return "internal/" + p.Name()
+			}
+			return p.Name()
+		})
 	}
 	tuple := func(variables *types.Tuple) (texts []string) {
 		for v := range variables.Variables() {

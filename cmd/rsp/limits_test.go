@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/csv"
 	"fmt"
 	"io"
 	"os"
@@ -137,9 +138,9 @@ func TestAnInterruptLeavesWholeLines(t *testing.T) {
 	requireWholeLines(t, out)
 }
 
-func TestAnInterruptFinishesACompressedFile(t *testing.T) {
+func TestAnInterruptFinishesTheDocumentAndItsCompression(t *testing.T) {
 	t.Parallel()
-	out := filepath.Join(t.TempDir(), "out.nq.gz")
+	out := filepath.Join(t.TempDir(), "out.jsonld.gz")
 	c := exec.Command("rsp", "convert", "-o", out)
 	feed, err := c.StdinPipe()
 	require.NoError(t, err)
@@ -153,7 +154,7 @@ func TestAnInterruptFinishesACompressedFile(t *testing.T) {
 	}
 	require.NoError(t, c.Process.Signal(os.Interrupt))
 	require.EqualError(t, c.Wait(), "exit status 130")
-	assert.Contains(t, printed(t, "validate", out), "out.nq.gz: a stream")
+	assert.Contains(t, printed(t, "validate", out), "out.jsonld.gz: a stream")
 }
 
 // A limit on the size of files cuts a write short, as a full disk does.
@@ -175,5 +176,19 @@ func TestAFullDiskLeavesWholeLines(t *testing.T) {
 		require.EqualError(t, err, "exit status 1", "%s", said)
 		assert.Regexp(t, `^\S+: file too large; make room, or send the output elsewhere\n$`, string(said))
 		requireWholeLines(t, out)
+		if strings.HasPrefix(command, "convert") {
+			assert.True(t, strings.HasPrefix(printed(t, "convert", stream, "--format", "ndjsonld"), contents(t, out)), command)
+		}
 	}
+}
+
+func TestAFullDiskLeavesWholeRowsOfCSV(t *testing.T) {
+	t.Parallel()
+	out := filepath.Join(t.TempDir(), "out.csv")
+	c := exec.Command("sh", "-c", "trap '' XFSZ; ulimit -f 201; exec rsp run "+writeFile(t, "q.rq", everyRow)+" --output "+out)
+	c.Stdin = around("", `{"a":"`+strings.Repeat(`\n`, 500)+`"}`+"\n", 1e10, "")
+	require.EqualError(t, c.Run(), "exit status 1")
+	rows, err := csv.NewReader(strings.NewReader(contents(t, out))).ReadAll()
+	require.NoError(t, err)
+	assert.Greater(t, len(rows), 1)
 }

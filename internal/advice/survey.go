@@ -49,6 +49,8 @@ type survey struct {
 const (
 	maxRecent     = 4096
 	maxCandidates = 1024
+	// maxRemembered is the most bytes of a predicate and an object that may lead to a time.
+	maxRemembered = 16 << 10
 )
 
 // timeWord matches the end of a predicate whose integers may be times.
@@ -80,6 +82,7 @@ func (s *survey) Quad(q *syntax.Quad) error {
 			s.count([2]term.Key{from}, 0, beside)
 			delete(s.reachedBy, q.Subject.View())
 		}
+	case len(object)+len(predicate) > maxRemembered:
 	case !object.IsLiteral():
 		if len(s.reachedBy) >= maxRecent {
 			clear(s.reachedBy)

@@ -3,12 +3,15 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -57,7 +60,11 @@ func Main(args []string) int {
 
 	root := Command()
 	root.SetArgs(args)
-	return report(root.ExecuteContext(ctx))
+	var help bytes.Buffer // cobra would not say that it could not be written
+	root.SetOut(&help)
+	err := root.ExecuteContext(ctx)
+	_, failure := help.WriteTo(stdout)
+	return report(cmp.Or(err, dataError(failure)))
 }
 
 // Command returns the tree of commands and their flags.
@@ -91,7 +98,9 @@ func report(err error) int {
 	case errors.Is(err, errClosedPipe):
 		return statusClosedPipe
 	case !errors.Is(err, errReported):
-		say(message(err))
+		for line := range strings.SplitSeq(message(err), "\n") {
+			say(string(write.AppendText(nil, line))) // a file's name may hold anything
+		}
 	}
 	if _, ok := errors.AsType[badData](err); ok {
 		return statusBadData

@@ -43,7 +43,10 @@ func addCompletion(root *cobra.Command) {
 		case "help":
 			c.Example = "  rsp help run"
 		case "completion":
-			c.Example = loading["bash"]
+			c.Example, c.Args = loading["bash"], cobra.ArbitraryArgs
+			c.RunE = func(*cobra.Command, []string) error {
+				return callError("this needs the name of a shell", "use bash, zsh, fish or powershell")
+			}
 			for _, shell := range c.Commands() {
 				shell.Example = loading[shell.Name()]
 			}

@@ -34,7 +34,7 @@ FROM stays as it is. If the copy is cut short, run it again.`,
 			from.Replicas, from.Existing = 0, true
 			moved, err := migrate(c.Context(), from, to)
 			if err == nil {
-				_, err = fmt.Fprintf(c.OutOrStdout(), "copied %d logs with %s\n", moved.Logs, limit.ShowSize(moved.Bytes))
+				_, err = fmt.Fprintf(stdout, "copied %d logs with %s\n", moved.Logs, limit.ShowSize(moved.Bytes))
 			}
 			return dataError(err)
 		},

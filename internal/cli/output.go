@@ -82,8 +82,19 @@ func (o *outputs) create(path string, read []string) (io.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.files = append(o.files, file)
-	return o.buffer(lines.To(file)), nil
+	_, compression := extensions(path)
+	w, closers := compressed(file, compression)
+	o.files = append(o.files, closers...)
+	return o.buffer(w), nil
+}
+
+// extensions returns ".csv" and "gz" for a.csv.gz, in any letter case.
+func extensions(path string) (format, compression string) {
+	path = strings.ToLower(path)
+	if format = filepath.Ext(path); format == ".gz" || format == ".zst" {
+		return filepath.Ext(strings.TrimSuffix(path, format)), format[1:]
+	}
+	return format, ""
 }
 
 // createFile makes a file for output, unless it is one of those that the command already uses.
@@ -123,7 +134,8 @@ func (f *outputFlags) open(ctx context.Context, p *program, screen io.Writer) (*
 		if path == standardInput {
 			d.terminal = isTerminal(os.Stdout)
 		} else {
-			d.format = cmp.Or(formatOf[strings.ToLower(filepath.Ext(path))], format)
+			extension, _ := extensions(path)
+			d.format = cmp.Or(formatOf[extension], format)
 		}
 		err := d.settle()
 		var w io.Writer

@@ -59,6 +59,7 @@ func (p *player) play(e *framing.Element, write func() error) error {
 
 func (p *player) playElements(in *toolInput, out *toolOutput, warn warner) error {
 	out.ExpectCuts()
+	out.file.ending = "" // each message is whole
 	if out.file.writer, out.remote, p.cut, p.contentType = p, true, out.Cut, contentTypes[out.syntax]; out.syntax == streamio.JSONLDLines {
 		p.contentType = contentTypes[streamio.JSONLD] // documents in a row
 	}

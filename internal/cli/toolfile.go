@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -17,11 +18,13 @@ import (
 // An interrupt may close it while the tool is at work, and then waits for the write in hand.
 type toolFile struct {
 	name, compression string
+	// ending is what the document must end with, if it has begun.
+	ending string
 
-	mu      sync.Mutex
-	writer  io.Writer
-	closers []io.Closer
-	closed  bool
+	mu              sync.Mutex
+	writer          io.Writer
+	closers         []io.Closer
+	unended, closed bool
 }
 
 func (f *toolFile) Write(p []byte) (int, error) {
@@ -35,6 +38,9 @@ func (f *toolFile) Write(p []byte) (int, error) {
 			return 0, err
 		}
 	}
+	if len(p) > 0 {
+		f.unended = !bytes.HasSuffix(p, []byte(f.ending))
+	}
 	return f.writer.Write(p)
 }
 
@@ -47,26 +53,33 @@ func (f *toolFile) open() error {
 	if err != nil {
 		return err
 	}
+	f.writer, f.closers = compressed(file, f.compression)
+	return nil
+}
+
+// compressed returns a writer of a file, and what to close at the end, in order. The compression is gz, zst or none.
+func compressed(file *os.File, compression string) (io.Writer, []io.Closer) {
 	var compressor io.WriteCloser
-	switch f.compression {
+	switch compression {
 	case "gz":
 		compressor = gzip.NewWriter(file)
 	case "zst":
 		compressor, _ = zstd.NewWriter(file, zstd.WithEncoderConcurrency(1)) // the option is valid
 	default:
-		f.writer, f.closers = lines.To(file), []io.Closer{file}
-		return nil
+		return lines.To(file), []io.Closer{file}
 	}
-	f.writer, f.closers = compressor, []io.Closer{compressor, file}
-	return nil
+	return compressor, []io.Closer{compressor, file}
 }
 
 func (f *toolFile) Close() (err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.unended {
+		_, err = io.WriteString(f.writer, f.ending)
+	}
 	for _, c := range f.closers {
 		err = cmp.Or(err, c.Close())
 	}
-	f.closers, f.closed = nil, true
+	f.closers, f.unended, f.closed = nil, false, true
 	return err
 }

@@ -94,7 +94,9 @@ func (o *toolOutput) settleSyntax() error {
 	} else if _, err := writable(named); err != nil {
 		return flagError(cmp.Or(o.flag, "output"), o.path, callError(named+" has no named graphs, so it cannot hold a stream", "write .trig, .nq, .jsonld or .ndjsonld"))
 	}
-	o.syntax = named
+	if o.syntax = named; named == streamio.JSONLD {
+		o.file.ending = "]\n"
+	}
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"regexp"
 	"strings"
 	"testing"
@@ -83,6 +84,7 @@ func words(text string) string {
 func TestTextToCanvasToTextKeepsTheMeaning(t *testing.T) {
 	p := open(t, serve(t), "new")
 	examples, _ := filepath.Glob("../../examples/*.rq")
+	examples = slices.DeleteFunc(examples, func(path string) bool { return filepath.Base(path) == "census.rq" }) // plain SPARQL
 	unusual, _ := filepath.Glob("testdata/*.rq")
 	require.Greater(t, len(examples), 10)
 	for _, path := range append(examples, unusual...) {

@@ -7,30 +7,31 @@ import (
 	"os"
 )
 
-// A File takes back the start of a line whose end cannot be written.
+// A File takes back all of a write that fails, with the start of its first line. So if each write is whole
+// records or elements, the file is too. Its first error is that of every later call.
 type File struct {
 	file *os.File
 	// begun counts the bytes written since the last line feed.
 	begun int64
+	err   error
 }
 
 // To returns a writer of a file, which stays the caller's.
 func To(file *os.File) *File { return &File{file: file} }
 
-func (f *File) Write(p []byte) (int, error) {
-	n, err := f.file.Write(p)
-	if end := bytes.LastIndexByte(p[:n], '\n'); end >= 0 {
-		f.begun = int64(n - end - 1)
-	} else {
-		f.begun += int64(n)
+func (f *File) Write(p []byte) (n int, err error) {
+	if f.err != nil {
+		return 0, f.err
 	}
-	if err != nil && f.begun > 0 {
-		if at, failure := f.file.Seek(-f.begun, io.SeekCurrent); failure == nil { // or else it is a pipe
+	n, f.err = f.file.Write(p)
+	if f.begun += int64(n); f.err != nil {
+		if at, failure := f.file.Seek(-f.begun, io.SeekCurrent); failure == nil && f.begun > 0 { // or else it is a pipe
 			_ = f.file.Truncate(at) // the first error is the one to report
 		}
-		f.begun = 0
+	} else if end := bytes.LastIndexByte(p, '\n'); end >= 0 {
+		f.begun = int64(n - end - 1)
 	}
-	return n, err
+	return n, f.err
 }
 
 // A Buffer passes on only whole lines, until it is flushed. Its first error is that of every later call.

@@ -11,7 +11,7 @@ import (
 
 // furnish puts the manual, the examples and the licences beside the binary.
 func (p platform) furnish(folder string) error {
-	for _, dir := range []string{"docs", "spec", "examples"} {
+	for _, dir := range []string{"docs", "spec", "examples", "conformance/suite", "conformance/testdata"} {
 		if err := os.CopyFS(filepath.Join(folder, dir), os.DirFS(dir)); err != nil {
 			return err
 		}

@@ -43,7 +43,7 @@ func TestTheArchiveWorksElsewhere(t *testing.T) {
 	assert.Contains(t, run(t, "", "./rsp", "run", "examples/averages.rq", "examples/readings.trig", "--data", "examples/rooms.ttl", "--format", "csv"),
 		"2026-03-02T09:01:00Z,http://example.org/kitchen,21.25")
 	assert.Contains(t, run(t, "", "./rsp", "version"), strings.Split(archive, "_")[1])
-	for _, file := range []string{"LICENSE", "docs/tutorial.md", "licenses/go/LICENSE", "licenses/github.com/spf13/cobra/LICENSE.txt"} {
+	for _, file := range []string{"LICENSE", "docs/tutorial.md", "conformance/suite/vocabulary.ttl", "licenses/go/LICENSE", "licenses/github.com/spf13/cobra/LICENSE.txt"} {
 		assert.FileExists(t, file)
 	}
 	server := servertest.Start(t, "./rsp", "--dir", "data")

@@ -13,7 +13,9 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/intake"
 	"github.com/rdfstream/rsp/internal/limit"
+	"github.com/rdfstream/rsp/internal/service"
 )
 
 // An allowance is an amount that requests share.
@@ -41,10 +43,28 @@ const (
 
 var errOverload = fail(http.StatusTooManyRequests, "the server has as many requests in hand as it may, and nothing was stored", "send it again shortly")
 
+// A bodyLimit is the most bytes of one kind of body.
+type bodyLimit struct {
+	most         int64
+	kind, remedy string
+}
+
+var (
+	programLimit  = bodyLimit{service.MaxText, "a program", "split it into several, which may read one another"}
+	settingsLimit = bodyLimit{intake.MaxSettings, "a stream's settings", "send data with POST, and only settings with PUT"}
+	// A form may spell a byte as three.
+	questionLimit = bodyLimit{4 * service.MaxText, "a request to /sparql", "put its data in /graphs"}
+)
+
+func (s *Server) dataLimit() bodyLimit {
+	return bodyLimit{s.MaxBody, "data (--max-body)", "send it in smaller parts"}
+}
+
 // withBody passes on a request's body, which counts as pending until use returns.
-func (s *Server) withBody(w http.ResponseWriter, r *http.Request, most int64, use func([]byte) error) error {
+func (s *Server) withBody(w http.ResponseWriter, r *http.Request, allowed bodyLimit, use func([]byte) error) error {
+	most := allowed.most
 	tooLarge := func() error {
-		return fail(http.StatusRequestEntityTooLarge, "the body passes the limit of "+limit.ShowSize(most), "send it in smaller parts")
+		return fail(http.StatusRequestEntityTooLarge, "the body passes the limit of "+limit.ShowSize(most)+" for "+allowed.kind, allowed.remedy)
 	}
 	if r.ContentLength > most {
 		return tooLarge()

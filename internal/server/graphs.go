@@ -54,7 +54,7 @@ func (s *Server) editGraph(w http.ResponseWriter, r *http.Request) error {
 		}
 		return done(w, err)
 	}
-	return s.withBody(w, r, s.MaxBody, func(body []byte) (err error) {
+	return s.withBody(w, r, s.dataLimit(), func(body []byte) (err error) {
 		if len(body) == 0 && !edit.Replace { // which makes no graph
 			return done(w, nil)
 		}

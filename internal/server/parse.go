@@ -29,7 +29,7 @@ type parseJSON struct {
 
 // parse succeeds whatever is wrong with the program, since an editor wants the rest too.
 func (s *Server) parse(w http.ResponseWriter, r *http.Request) error {
-	return s.withBody(w, r, service.MaxText, func(body []byte) error {
+	return s.withBody(w, r, programLimit, func(body []byte) error {
 		return s.ask(r, func(context.Context) error {
 			return sendWith(w, http.StatusOK, describeText(text(body)), jsontext.Multiline(false))
 		})

@@ -40,7 +40,7 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request) error {
 	); err != nil {
 		return err
 	}
-	return s.withBody(w, r, service.MaxText, func(body []byte) error {
+	return s.withBody(w, r, programLimit, func(body []byte) error {
 		registration.Text, registration.FromNow, registration.CurrentStatic = text(body), from == "now", static == "current"
 		created, err := change(s, r, func(ctx context.Context) (bool, error) { return s.service.Register(ctx, registration) })
 		if err != nil {

@@ -200,7 +200,7 @@ func TestAQueryOverItsBudgetIsPausedAlone(t *testing.T) {
 	r.Do("POST /streams/s", elements(append(seconds, 300)...))
 	r.expect("modest", "#1 @300 44850")
 	r.expect("greedy")
-	assert.Regexp(t, `"state": "paused",\s+"reason": {\s+"detail": "the query's state has passed its budget of 512 KiB`, r.Do("GET /queries/greedy", ""))
+	assert.Regexp(t, `"state": "paused",\s+"reason": {\s+"detail": "the query's state has passed the limit of its budget, 512 KiB`, r.Do("GET /queries/greedy", ""))
 	assert.Contains(t, r.Do("GET /metrics", ""), `rsp_query_paused{query="greedy"} 1`)
 	r.refused(409, "is paused", "GET /sparql?at=greedy&query=ASK{}", "")
 	r.refused(400, "server's limit of 64 MiB", "PUT /queries/greedy?budget=1G", cross)

@@ -22,7 +22,7 @@ func (s *Server) sparql(w http.ResponseWriter, r *http.Request) error {
 	if r.Method != http.MethodPost {
 		return s.answer(w, r, values)
 	}
-	return s.withBody(w, r, 4*service.MaxText, func(body []byte) error {
+	return s.withBody(w, r, questionLimit, func(body []byte) error {
 		switch given := mediaType(r.Header); given {
 		case sparqlType:
 			values.Add("query", text(body))

@@ -25,7 +25,7 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	err = s.withBody(w, r, s.MaxBody, func(body []byte) error {
+	err = s.withBody(w, r, s.dataLimit(), func(body []byte) error {
 		post := service.Post{Documents: []intake.Document{{File: bodyName, Data: body, Format: format}}, Key: r.Header.Get("Idempotency-Key")}
 		receipt, err := change(s, r, func(ctx context.Context) (*service.Receipt, error) {
 			return s.service.Post(ctx, r.PathValue("name"), post)
@@ -73,7 +73,7 @@ func (s *Server) heartbeat(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) configure(w http.ResponseWriter, r *http.Request) error {
-	return s.withBody(w, r, intake.MaxSettings, func(body []byte) error {
+	return s.withBody(w, r, settingsLimit, func(body []byte) error {
 		created, err := change(s, r, func(ctx context.Context) (bool, error) {
 			return s.service.Configure(ctx, r.PathValue("name"), string(body))
 		})

@@ -108,7 +108,7 @@ func (r *run) guard(bytes int64) error {
 		return r.ctx.Err()
 	}
 	return &diag.Error{
-		Cause:  "the query's state has passed its budget of " + limit.ShowSize(r.budget),
+		Cause:  "the query's state has passed the limit of its budget, " + limit.ShowSize(r.budget),
 		Remedy: "replace it by one with shorter windows or fewer keys, or PUT it again with a larger ?budget= or after raising --state-budget",
 	}
 }

@@ -106,7 +106,7 @@ func appendCSVText(dst []byte, text string) []byte {
 	if quoted {
 		dst = append(dst, '"')
 	}
-	if text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0 && !write.IsNumber(text) {
+	if bare := strings.TrimLeft(text, " \n"); bare != "" && strings.IndexByte("=+-@\t\r", bare[0]) >= 0 && !write.IsNumber(bare) {
 		dst = append(dst, '\'')
 	}
 	if !quoted {
