@@ -37,6 +37,7 @@ func TestAScriptInTheDataStaysText(t *testing.T) {
 	p.shows(".peek", "Elements in the window")
 	unharmed(".peek")
 	p.click("a ~ Results")
+	p.shows(".legend", "n") // so the lists have their choices
 	unharmed(".rows")
 	eval[bool](p, `(by => (by.value = 'o', by.dispatchEvent(new Event('change'))))(document.querySelectorAll('[aria-label=Chart] select')[1])`)
 	unharmed(".legend")
