@@ -41,6 +41,9 @@ func layerOf(dir string) int {
 
 func TestImportsPointDown(t *testing.T) {
 	require.NoError(t, filepath.WalkDir(".", func(dir string, entry fs.DirEntry, err error) error {
+		if entry != nil && entry.Name() == "node_modules" {
+			return fs.SkipDir
+		}
 		if sources, _ := filepath.Glob(filepath.Join(dir, "*.go")); err != nil || !entry.IsDir() || len(sources) == 0 {
 			return err
 		}
