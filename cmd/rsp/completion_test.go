@@ -10,12 +10,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdfstream/rsp/internal/cli"
+	"github.com/rdfstream/rsp/internal/servertest"
 	"github.com/rdfstream/rsp/internal/testenv"
 )
 
 func TestVersion(t *testing.T) {
 	assert.Regexp(t, `^rsp version \S+ go1\.\S+ \w+/\w+\n$`, printed(t, "version"))
 	assert.Equal(t, printed(t, "version"), printed(t, "--version"))
+	described := servertest.Start(t, "rsp", "--dir", t.TempDir()).Object("/openapi.json")
+	assert.Equal(t, map[string]any{"title": "rsp", "version": strings.Fields(printed(t, "version"))[2]}, described["info"])
 }
 
 func TestBashCompletesCommandsFlagsAndWords(t *testing.T) {

@@ -75,7 +75,7 @@ func Command() *cobra.Command {
 		Example: `  rsp validate readings.trig
   rsp run averages.rq readings.trig --data rooms.ttl
   rsp serve --demo`,
-		Version:       version(),
+		Version:       versionAndPlatform(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

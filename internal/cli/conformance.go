@@ -73,7 +73,7 @@ func (f *conformanceFlags) run(c *cobra.Command, paths []string) error {
 	}
 	report := conformance.Report{Engine: f.engine, Date: time.Now()}
 	if f.engine == "" {
-		report.Engine, report.Version = c.Root().Name(), c.Root().Version
+		report.Engine, report.Version = c.Root().Name(), version()
 	}
 	report.Outcomes = runTests(c.Context(), runner, tests)
 	if err := cmp.Or(c.Context().Err(), report.WriteEARL(earl), files.close()); err != nil {

@@ -99,7 +99,7 @@ func (f *serveFlags) check(command *cobra.Command) (*serveConfig, error) {
 	)
 	const expansion = 8 // of prefixed names
 	c.service.MaxTerms = expansion * int(max(c.server.MaxBody, 8<<20))
-	c.journal.Log, c.service.Log, c.server.Log, c.server.Version = c.log, c.log, c.log, cmp.Or(command.Root().Version, "unknown")
+	c.journal.Log, c.service.Log, c.server.Log, c.server.Version = c.log, c.log, c.log, version()
 	return c, err
 }
 

@@ -10,11 +10,14 @@ import (
 
 // version is the tag or the commit that the Go tool stamped on the binary.
 func version() string {
-	stamp := "(devel)"
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		stamp = info.Main.Version
+		return info.Main.Version
 	}
-	return fmt.Sprintf("%s %s %s/%s", stamp, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return "(devel)"
+}
+
+func versionAndPlatform() string {
+	return fmt.Sprintf("%s %s %s/%s", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func versionCommand() *cobra.Command {
@@ -24,7 +27,7 @@ func versionCommand() *cobra.Command {
 		Example: "  rsp version",
 		Args:    arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprintln(stdout, "rsp version", version())
+			_, err := fmt.Fprintln(stdout, "rsp version", versionAndPlatform())
 			return dataError(err)
 		},
 	}
