@@ -51,6 +51,7 @@ func (p *parser) directive() bool {
 	default:
 		if base := p.declaredIRI()[1:]; p.base != string(base) {
 			p.base = string(base)
+			p.memory = memory{}
 		}
 	}
 	if dotted {
@@ -74,7 +75,9 @@ func (p *parser) prefix() {
 		p.unexpected("a prefix and its colon", "write it as in @prefix ex: <http://example.org/> .")
 	}
 	p.i++
-	p.prefixes.declare(p.top.Subject, p.declaredIRI())
+	if p.prefixes.declare(p.top.Subject, p.declaredIRI()) {
+		p.memory = memory{}
+	}
 }
 
 // declaredIRI returns the key of the IRI in a directive, valid until the next token.

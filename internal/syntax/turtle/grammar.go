@@ -136,12 +136,7 @@ func (p *parser) ends(c int) bool {
 // punctuation that ends them.
 func (p *parser) predicates(q *syntax.Quad) {
 	for c := p.peek(); ; {
-		if q.Predicate = p.iri(q.Predicate[:0], c); len(q.Predicate) == 0 {
-			if !p.keyword("a", false) {
-				p.noPredicate()
-			}
-			q.Predicate = append(q.Predicate, term.Type...)
-		}
+		q.Predicate = p.predicate(q.Predicate[:0], c)
 		if c = p.objects(q); c != ';' {
 			return
 		}
@@ -189,7 +184,7 @@ func (p *parser) object(q *syntax.Quad, c int) (emitted bool) {
 	case c <= '9':
 		q.Object = p.number(dst)
 	default:
-		if q.Object = p.resource(dst, c); len(q.Object) == 0 {
+		if q.Object = p.objectNode(dst, c); len(q.Object) == 0 {
 			q.Object = p.boolean(dst)
 		}
 	}

@@ -55,6 +55,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, dialect uint8) {
 		requireChunkingIsInvisible(t, text, turtle.Dialect(dialect%4), 1, 2, 3, 5, 11)
+		_ = requireMemoryIsInvisible(t, text, turtle.Dialect(dialect%4)) // most texts are malformed
 	})
 }
 

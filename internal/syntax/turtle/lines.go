@@ -3,21 +3,19 @@ package turtle
 // line parses a statement or a directive of N-Quads or N-Triples that starts with c.
 func (p *parser) line(c int) {
 	q := &p.top
-	if q.Subject = p.resource(q.Subject[:0], c); len(q.Subject) == 0 {
+	if q.Subject = p.usual(&p.memory.subject, q.Subject[:0], c); len(q.Subject) == 0 {
 		if !p.directive() {
 			p.noSubject()
 		}
 		return
 	}
 	p.started = true
-	if q.Predicate = p.iri(q.Predicate[:0], p.peekInLine("its predicate")); len(q.Predicate) == 0 {
-		p.noPredicate()
-	}
+	q.Predicate = p.predicate(q.Predicate[:0], p.peekInLine("its predicate"))
 	c = p.peekInLine("its object")
 	q.ObjectPos = p.pos()
 	if c == '"' {
 		q.Object = p.literal(q.Object[:0])
-	} else if q.Object = p.resource(q.Object[:0], c); len(q.Object) == 0 {
+	} else if q.Object = p.objectNode(q.Object[:0], c); len(q.Object) == 0 {
 		p.noObject()
 	}
 	p.graphLabel()
@@ -30,7 +28,7 @@ func (p *parser) graphLabel() {
 	const dot = "its closing dot"
 	c := p.peekInLine(dot)
 	pos := p.pos()
-	if p.graph = p.resource(p.graph[:0], c); len(p.graph) > 0 {
+	if p.graph = p.usual(&p.memory.graph, p.graph[:0], c); len(p.graph) > 0 {
 		if p.dialect == NTriples {
 			p.wrongDialect(pos, "fourth term", NQuads)
 		}

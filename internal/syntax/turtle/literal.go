@@ -20,10 +20,7 @@ func (p *parser) literal(dst []byte) []byte {
 			p.malformed(p.pos(), `a single "^" follows a string`, `write "^^" before a datatype`)
 		}
 		p.i += len("^^")
-		if p.scratch = p.iri(p.scratch[:0], p.peek()); len(p.scratch) == 0 {
-			p.unexpected("a datatype IRI", `write it as in "1"^^<`+term.XSD+"integer>")
-		}
-		return p.checkSize(term.SetDatatype(dst, 0, text(p.scratch[1:])), start)
+		return p.checkSize(p.datatype(dst, p.peek()), start)
 	default:
 		return dst
 	}

@@ -26,9 +26,10 @@ func (t *prefixes) lookup(prefix []byte) string {
 	return slot.namespace
 }
 
-func (t *prefixes) declare(prefix, namespace []byte) {
+// declare reports whether it changed anything.
+func (t *prefixes) declare(prefix, namespace []byte) bool {
 	if t.lookup(prefix) == string(namespace) {
-		return // streams often repeat their declarations in every message
+		return false // streams often repeat their declarations in every message
 	}
 	if t.all == nil {
 		t.all = map[string]binding{}
@@ -36,4 +37,5 @@ func (t *prefixes) declare(prefix, namespace []byte) {
 	b := binding{string(prefix), string(namespace)}
 	t.all[b.prefix] = b
 	*t.slot(prefix) = b
+	return true
 }

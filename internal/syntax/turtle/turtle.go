@@ -74,6 +74,7 @@ type parser struct {
 
 	base     string
 	prefixes prefixes
+	memory   memory
 	blanks   blanks
 	started  bool // the document, or its current message, has a statement
 

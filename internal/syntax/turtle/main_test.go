@@ -1,0 +1,5 @@
+package turtle_test
+
+import "github.com/rdfstream/rsp/internal/testenv"
+
+func init() { testenv.Seed() }
