@@ -78,3 +78,35 @@ func TestMQTTSinkHeedsWhyTheBrokerHangsUp(t *testing.T) {
 	}()
 	assert.ErrorContains(t, write(t, "mqtt://"+listener.Addr().String()+"/t").Send(brokertest.Context(t), brokertest.Messages("a")), "packet too large")
 }
+
+func TestMQTTAcknowledgesAnOversizedMessageInItsTurn(t *testing.T) {
+	t.Parallel()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, listener.Close()) }()
+	acknowledged := make(chan uint16, 3)
+	go func() {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		defer func() { _ = conn.Close() }()
+		for p, err := packets.ReadPacket(conn); err == nil && p.Type != packets.DISCONNECT; p, err = packets.ReadPacket(conn) {
+			switch p := p.Content.(type) {
+			case *packets.Connect:
+				_, _ = (&packets.Connack{Properties: &packets.Properties{}}).WriteTo(conn)
+			case *packets.Subscribe:
+				_, _ = (&packets.Suback{PacketID: p.PacketID, Reasons: []byte{1}, Properties: &packets.Properties{}}).WriteTo(conn)
+				for i, size := range []int{1, 16<<20 + 1, 1} {
+					_, _ = (&packets.Publish{PacketID: uint16(i + 1), QoS: 1, Topic: "t", Payload: make([]byte, size), Properties: &packets.Properties{}}).WriteTo(conn)
+				}
+			case *packets.Puback:
+				acknowledged <- p.PacketID
+			}
+		}
+	}()
+	r := read(t, "mqtt://"+listener.Addr().String()+"/t", options{})
+	r.awaitLog("passes the limit")
+	r.next(2)
+	assert.Equal(t, []uint16{1, 2, 3}, []uint16{<-acknowledged, <-acknowledged, <-acknowledged})
+}

@@ -32,6 +32,8 @@ type mqttSource struct {
 	// owed has, by packet ID, the messages that were passed on and that the broker has not been told of.
 	// The broker cannot use such an ID for another, so one that comes again is a repeat.
 	owed map[uint16]*receipt
+	// latest is that of the last message that was passed on.
+	latest *receipt
 }
 
 type receipt struct {
@@ -39,6 +41,8 @@ type receipt struct {
 	sum  uint64
 	link *mqttLink // on which it last came
 	safe bool
+	// leftOut are the oversized messages that came next. The protocol has acknowledgements go in the order of arrival.
+	leftOut []*receipt
 }
 
 func openMQTTSource(ctx context.Context, t *target, o SourceOptions) (Source, error) {
@@ -99,26 +103,36 @@ func (s *mqttSource) subscribe(ctx context.Context, l *mqttLink) error {
 }
 
 func (s *mqttSource) receive(ctx context.Context, l *mqttLink, p *paho.Publish) {
+	var r *receipt
 	var ack func()
 	if p.QoS > 0 {
-		r := &receipt{id: p.PacketID, sum: maphash.Bytes(s.seed, p.Payload), link: l}
-		if s.repeats(r) {
+		if r = (&receipt{id: p.PacketID, sum: maphash.Bytes(s.seed, p.Payload), link: l}); s.repeats(r) {
 			return
 		}
-		ack = func() { s.acknowledge(r) }
+		ack = func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.acknowledge(r)
+		}
 	}
 	m := Message{Topic: p.Topic, Payload: p.Payload}
 	if p.Properties != nil {
 		m.ContentType, m.ID, m.Key = p.Properties.ContentType, p.Properties.User.Get(idHeader), p.Properties.User.Get(keyHeader)
 	}
-	if !s.fits(len(p.Payload), "topic "+p.Topic) {
-		if ack != nil {
-			ack()
-		}
-	} else if s.put(ctx, m, cursor{}, ack) != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.owed, p.PacketID)
+	fits := s.fits(len(p.Payload), "topic "+p.Topic)
+	passed := fits && s.put(ctx, m, cursor{}, ack) == nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case r == nil:
+	case passed:
+		s.latest = r
+	case fits:
+		delete(s.owed, r.id)
+	case s.latest != nil && !s.latest.safe:
+		s.latest.leftOut = append(s.latest.leftOut, r)
+	default:
+		s.acknowledge(r)
 	}
 }
 
@@ -137,11 +151,13 @@ func (s *mqttSource) repeats(r *receipt) bool {
 	return true
 }
 
+// acknowledge is called with mu held.
 func (s *mqttSource) acknowledge(r *receipt) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if r.safe = true; s.owed[r.id] == r {
 		s.settle(r)
+	}
+	for _, next := range r.leftOut {
+		s.acknowledge(next)
 	}
 }
 
