@@ -70,7 +70,7 @@ func At(stream *url.URL, client *http.Client) Side {
 		return Side{}
 	}
 	name := stream.Redacted()
-	return Side{&reconcile.Remote{URL: stream, Name: name, Get: func(ctx context.Context, address string) ([]byte, error) {
+	return Side{&reconcile.Remote{URL: stream, Name: name, Get: func(ctx context.Context, address string) (io.ReadCloser, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 		if err != nil {
 			return nil, err
@@ -79,11 +79,11 @@ func At(stream *url.URL, client *http.Client) Side {
 		if err != nil {
 			return nil, err
 		}
-		defer func() { _ = response.Body.Close() }() // it has been read
-		body, err := io.ReadAll(response.Body)
-		if err != nil || response.StatusCode == http.StatusOK {
-			return body, err
+		if response.StatusCode == http.StatusOK {
+			return response.Body, nil
 		}
+		defer func() { _ = response.Body.Close() }()                 // nothing was written
+		body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status is the news
 		var problem struct {
 			Detail string `json:"detail"`
 		}

@@ -2,8 +2,12 @@ package digest_test
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rdfstream/rsp/digest"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/internal/streamtest"
 	"github.com/rdfstream/rsp/internal/testenv"
 	"github.com/rdfstream/rsp/rdfstream"
@@ -207,4 +212,17 @@ func TestANilStreamIsRefused(t *testing.T) {
 		_, err := digest.Compare(t.Context(), of(nil), missing, nil)
 		require.ErrorContains(t, err, "not nil")
 	}
+}
+
+func TestAnEndlessAnswerIsRefused(t *testing.T) {
+	defer func(most int) { limit.Element.Max = most }(limit.Element.Max)
+	limit.Element.Max = 1 << 20
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.Copy(w, rand.NewChaCha8([32]byte{})) // until the client goes
+	}))
+	defer server.Close()
+	address, err := url.Parse(server.URL + "/streams/s")
+	require.NoError(t, err)
+	_, err = digest.Compare(t.Context(), of(nil), digest.At(address, server.Client()), nil)
+	require.ErrorContains(t, err, "an answer passes twice the limit of 1 MiB")
 }

@@ -24,7 +24,7 @@ func OpenGetter(ctx context.Context, e Endpoint) (*Getter, error) {
 }
 
 // Get returns the body of a successful answer. It tries once. Its errors are as those of [OpenSource].
-func (g *Getter) Get(ctx context.Context, address string) ([]byte, error) {
+func (g *Getter) Get(ctx context.Context, address string) (io.ReadCloser, error) {
 	body, err := g.get(ctx, address)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), g.explain(err))
@@ -32,7 +32,7 @@ func (g *Getter) Get(ctx context.Context, address string) ([]byte, error) {
 	return body, nil
 }
 
-func (g *Getter) get(ctx context.Context, address string) ([]byte, error) {
+func (g *Getter) get(ctx context.Context, address string) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
@@ -42,9 +42,9 @@ func (g *Getter) get(ctx context.Context, address string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = response.Body.Close() }() // nothing was written
 	if response.StatusCode != http.StatusOK {
+		defer func() { _ = response.Body.Close() }() // nothing was written
 		return nil, statusError(response)
 	}
-	return io.ReadAll(response.Body)
+	return response.Body, nil
 }

@@ -6,12 +6,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 	"time"
 
 	"github.com/rdfstream/rsp/internal/limit"
 )
+
+// maxEventID is what a header can carry back through the usual proxies.
+const maxEventID = 4096
 
 // readEvents follows the HTML standard's rules for an event stream. An event that the answer ends in the middle of is dropped.
 func (l *httpLink) readEvents(ctx context.Context) error {
@@ -40,6 +44,8 @@ func (l *httpLink) readEvents(ctx context.Context) error {
 			data = append(append(data, value...), '\n')
 		case string(name) == "event":
 			kind = string(value)
+		case string(name) == "id" && len(value) > maxEventID:
+			return refusal(fmt.Sprintf("an event's ID passes the limit of %d bytes", maxEventID), "have the server send shorter ones")
 		case string(name) == "id" && !bytes.ContainsFunc(value, func(c rune) bool { return c < ' ' && c != '\t' || c == 0x7F }): // no header could carry those
 			id, ownID = string(value), string(value)
 		case string(name) == "retry":

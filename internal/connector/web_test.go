@@ -188,3 +188,11 @@ func TestPostsAreRetriedUnderOneKey(t *testing.T) {
 	assert.ErrorContains(t, sink.Send(ctx, brokertest.Messages("b", "never sent")), "422 Unprocessable Entity: body:1:2: no timestamp")
 	assert.ErrorContains(t, sink.Send(ctx, brokertest.Messages("c")), "302 Found")
 }
+
+func TestAnEventIDThatNoHeaderCouldCarryStopsTheSource(t *testing.T) {
+	t.Parallel()
+	r := read(t, serve(t, events(t, "", "id: 1\ndata: a\n\nid: "+strings.Repeat("9", 4097)+"\ndata: b\n\n")), options{})
+	require.Equal(t, []string{"a"}, r.next(1))
+	_, err := r.Receive(brokertest.Context(t))
+	assert.ErrorContains(t, err, "limit of 4096 bytes")
+}

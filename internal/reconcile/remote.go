@@ -1,12 +1,16 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"io"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/timestamp"
 )
 
@@ -16,14 +20,32 @@ type Remote struct {
 	URL  *url.URL
 	Name string
 	// Get returns the body of a successful answer.
-	Get func(ctx context.Context, url string) ([]byte, error)
+	Get func(ctx context.Context, url string) (io.ReadCloser, error)
+}
+
+// read returns the answer at an address.
+func (r *Remote) read(ctx context.Context, address string) ([]byte, error) {
+	body, err := r.Get(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = body.Close() }() // nothing was written
+	text, err := io.ReadAll(io.LimitReader(body, 2*int64(limit.Element.Max)+1))
+	switch {
+	case err != nil:
+		return nil, cmp.Or(ctx.Err(), error(&diag.Error{File: r.Name, Cause: "the answer broke off: " + err.Error(), Remedy: "try again"}))
+	case len(text)-limit.Element.Max > limit.Element.Max:
+		return nil, &diag.Error{File: r.Name, Cause: fmt.Sprintf("an answer passes twice %v", limit.Element), Remedy: "check that the URL is that of a stream, or raise the limit"}
+	default:
+		return text, nil
+	}
 }
 
 // Ask implements [Side].
 func (r *Remote) Ask(ctx context.Context, c Constraint) (*Answer, int64, error) {
 	address := url.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, User: r.URL.User}
 	query := c.Values().Encode()
-	text, err := r.Get(ctx, address.String()+strings.TrimSuffix(r.URL.EscapedPath(), "/")+"/digests?"+query)
+	text, err := r.read(ctx, address.String()+strings.TrimSuffix(r.URL.EscapedPath(), "/")+"/digests?"+query)
 	if err != nil {
 		return nil, 0, err
 	}
