@@ -20,6 +20,7 @@ import (
 	"github.com/rdfstream/rsp/internal/setting"
 	"github.com/rdfstream/rsp/internal/syntax"
 	"github.com/rdfstream/rsp/internal/syntax/jsonld"
+	"github.com/rdfstream/rsp/internal/syntax/read"
 	"github.com/rdfstream/rsp/internal/syntax/results"
 	"github.com/rdfstream/rsp/internal/syntax/write"
 	"github.com/rdfstream/rsp/internal/term"
@@ -30,8 +31,8 @@ var (
 	graphFormats = []string{"trig", "nquads", "jsonld"}
 	// formatOf gives the format of a file by its extension.
 	formatOf = map[string]string{
-		".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv", ".tsv": "tsv", ".txt": "table",
-		".trig": "trig", ".nq": "nquads", ".jsonld": "jsonld", ".ndjsonld": "jsonld",
+		"json": "json", "jsonl": "json", "ndjson": "json", "csv": "csv", "tsv": "tsv", "txt": "table",
+		"trig": "trig", "nq": "nquads", "jsonld": "jsonld", "ndjsonld": "jsonld",
 	}
 )
 
@@ -77,24 +78,15 @@ func (o *outputs) close() error {
 }
 
 // create makes a file for output, unless it is one that the command reads.
-func (o *outputs) create(path string, read []string) (io.Writer, error) {
-	file, err := createFile(path, read)
+func (o *outputs) create(path string, used []string) (io.Writer, error) {
+	file, err := createFile(path, used)
 	if err != nil {
 		return nil, err
 	}
-	_, compression := extensions(path)
+	_, compression := read.Extensions(path)
 	w, closers := compressed(file, compression)
 	o.files = append(o.files, closers...)
 	return o.buffer(w), nil
-}
-
-// extensions returns ".csv" and "gz" for a.csv.gz, in any letter case.
-func extensions(path string) (format, compression string) {
-	path = strings.ToLower(path)
-	if format = filepath.Ext(path); format == ".gz" || format == ".zst" {
-		return filepath.Ext(strings.TrimSuffix(path, format)), format[1:]
-	}
-	return format, ""
 }
 
 // createFile makes a file for output, unless it is one of those that the command already uses.
@@ -134,7 +126,7 @@ func (f *outputFlags) open(ctx context.Context, p *program, screen io.Writer) (*
 		if path == standardInput {
 			d.terminal = isTerminal(os.Stdout)
 		} else {
-			extension, _ := extensions(path)
+			extension, _ := read.Extensions(path)
 			d.format = cmp.Or(formatOf[extension], format)
 		}
 		err := d.settle()

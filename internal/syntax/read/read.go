@@ -56,20 +56,24 @@ const RecordNames = "jsonl, json, csv or tsv, each also with .gz or .zst"
 // Names lists the names of the formats, for messages and help.
 const Names = "trig, turtle, nquads, ntriples, jsonld or ndjsonld, each also with .gz or .zst"
 
-// Named returns the format with a name such as "trig" or "nquads.gz", or that of a file with such an extension.
-func Named(name string) (Format, bool) {
-	var f Format
+// Extensions returns "csv" and "gz" for a.csv.gz or csv.gz, in any letter case.
+func Extensions(name string) (syntax, compression string) {
 	parts := strings.Split(strings.ToLower(name), ".")
 	if last := parts[len(parts)-1]; len(parts) > 1 && (last == "gz" || last == "zst") {
-		f.compression, parts = last, parts[:len(parts)-1]
+		return parts[len(parts)-2], last
 	}
+	return parts[len(parts)-1], ""
+}
+
+// Named returns the format with a name such as "trig" or "nquads.gz", or that of a file with such an extension.
+func Named(name string) (Format, bool) {
+	name, compression := Extensions(name)
 	for i, s := range syntaxes {
-		if f.syntax = i; slices.Contains(s.names, parts[len(parts)-1]) {
-			f.linkedData = strings.HasSuffix(parts[len(parts)-1], "jsonld")
-			return f, true
+		if slices.Contains(s.names, name) {
+			return Format{i, compression, strings.HasSuffix(name, "jsonld")}, true
 		}
 	}
-	return Format{compression: f.compression}, false
+	return Format{compression: compression}, false
 }
 
 // Override returns the format with a name, compressed as f is unless the name says how.
