@@ -129,21 +129,12 @@ func (e *Engine) Add(quads ...rdf.Quad) error {
 		return e.failure
 	}
 	for _, q := range quads {
-		if err := checkTriples(q.Triple); err != nil {
+		if err := term.Check(q.Triple); err != nil {
 			return err
 		}
 	}
 	for _, q := range quads {
 		e.network.Change(term.Encode(q.Graph), term.EncodeTriple(q.Triple), 1)
-	}
-	return nil
-}
-
-func checkTriples(triples ...rdf.Triple) error {
-	for i := range triples {
-		if t := &triples[i]; t.Subject.IsZero() || t.Predicate.IsZero() || t.Object.IsZero() {
-			return &Error{Cause: "the triple " + diag.Quote(t.String()) + " lacks a term", Remedy: "set its Subject, Predicate and Object"}
-		}
 	}
 	return nil
 }
@@ -176,7 +167,7 @@ func (e *Engine) Push(stream string, element rdfstream.Element) error {
 	if t := element.Time; element.Name.IsZero() || t.Begin > t.End || t.Begin == timestamp.Min || t.End == timestamp.Max {
 		return &Error{Cause: fmt.Sprintf("the element at %s lacks a name or a real time", t), Remedy: "set its Name, and its Time with timestamp.At"}
 	}
-	if err := cmp.Or(checkTriples(element.Graph...), checkTriples(element.Annotations...)); err != nil {
+	if err := cmp.Or(term.Check(element.Graph...), term.Check(element.Annotations...)); err != nil {
 		return err
 	}
 	encoded := framing.Decoded(element).Encode()

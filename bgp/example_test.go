@@ -16,7 +16,9 @@ func ExampleMatch() {
 		{Subject: rdf.IRI("urn:s2"), Predicate: in, Object: rdf.IRI("urn:hall")},
 		{Subject: rdf.IRI("urn:s1"), Predicate: celsius, Object: rdf.Literal("21", "")},
 	} {
-		data.Add(rdf.Quad{Triple: triple})
+		if err := data.Add(rdf.Quad{Triple: triple}); err != nil {
+			panic(err)
+		}
 	}
 
 	for solution := range bgp.Match(data.Default(),

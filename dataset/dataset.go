@@ -49,14 +49,18 @@ func (d *Dataset) open() (*store.Dict, *store.Dataset) {
 	return d.dict, d.data
 }
 
-// Add adds a statement.
-func (d *Dataset) Add(q rdf.Quad) {
+// Add adds a statement, unless it lacks a subject, a predicate or an object.
+func (d *Dataset) Add(q rdf.Quad) error {
+	if err := term.Check(q.Triple); err != nil {
+		return err
+	}
 	dict, data := d.open()
 	name := dict.Intern(term.Encode(q.Graph))
 	if name != 0 {
 		data.Name(name, 1)
 	}
 	data.Graph(name).Add(dict.InternTriple(term.EncodeTriple(q.Triple)), 1)
+	return nil
 }
 
 // Default returns the default graph.

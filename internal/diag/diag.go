@@ -16,8 +16,8 @@ type Pos struct {
 }
 
 // Compare orders places as the text does.
-func (p Pos) Compare(other Pos) int {
-	return cmp.Or(cmp.Compare(p.Line, other.Line), cmp.Compare(p.Column, other.Column))
+func Compare(a, b Pos) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 }
 
 // An Error prints as "file:line:column: cause; remedy", less the parts it lacks.

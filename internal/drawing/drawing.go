@@ -97,7 +97,7 @@ func (t *Text) Network(file string) (*Network, error) {
 	for _, line := range program.Pipelines {
 		starts, add[line.Pos] = append(starts, line.Pos), func() { b.pipeline(line) }
 	}
-	slices.SortFunc(starts, diag.Pos.Compare)
+	slices.SortFunc(starts, diag.Compare)
 	b.read = pieces[starts[0]].Start
 	b.Prologue = t.text[:b.read]
 	b.redeclares = slices.ContainsFunc(t.tokens, func(token sparql.Token) bool {

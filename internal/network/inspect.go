@@ -44,7 +44,7 @@ func (n *Network) Waits() []Wait {
 			waits = append(waits, Wait{line.Pos, from.slowest(), timestamp.Max})
 		}
 	}
-	slices.SortStableFunc(waits, func(a, b Wait) int { return a.Pos.Compare(b.Pos) })
+	slices.SortStableFunc(waits, func(a, b Wait) int { return diag.Compare(a.Pos, b.Pos) })
 	return waits
 }
 
@@ -152,7 +152,7 @@ func (n *Network) ExpressionErrors() []ExpressionError {
 			st.node.Errors(add)
 		}
 	}
-	slices.SortStableFunc(list, func(a, b ExpressionError) int { return a.Pos.Compare(b.Pos) })
+	slices.SortStableFunc(list, func(a, b ExpressionError) int { return diag.Compare(a.Pos, b.Pos) })
 	return list
 }
 

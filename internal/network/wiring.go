@@ -3,6 +3,7 @@ package network
 import (
 	"slices"
 
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/pipeline"
 	"github.com/rdfstream/rsp/internal/slide"
 	"github.com/rdfstream/rsp/internal/sparql"
@@ -29,7 +30,7 @@ func (n *Network) wire() error {
 		}
 	}
 	n.Products = slices.DeleteFunc(n.Products, func(p *Product) bool { return p.Name == "" && p.read }) // sources that only time an input
-	slices.SortFunc(n.Products, func(a, b *Product) int { return a.Pos.Compare(b.Pos) })
+	slices.SortFunc(n.Products, func(a, b *Product) int { return diag.Compare(a.Pos, b.Pos) })
 	if len(n.heartbeats) > 0 && len(n.Inputs) == 0 {
 		return n.errorAt(n.heartbeats[0].written.Pos, "a heartbeat follows the event time of the program's inputs, and there are none", "read a stream too")
 	}

@@ -93,8 +93,8 @@ func combine(tasks []Inspection) (all Inspection) {
 		merge(&all.ExpressionErrors, t.ExpressionErrors, func(e network.ExpressionError) network.ExpressionError { e.Count = 0; return e },
 			func(e *network.ExpressionError, other network.ExpressionError) { e.Count += other.Count })
 	}
-	slices.SortStableFunc(all.Windows, func(a, b network.WindowState) int { return a.Pos.Compare(b.Pos) })
-	slices.SortStableFunc(all.Boxes, func(a, b network.BoxCounts) int { return a.Pos.Compare(b.Pos) })
+	slices.SortStableFunc(all.Windows, func(a, b network.WindowState) int { return diag.Compare(a.Pos, b.Pos) })
+	slices.SortStableFunc(all.Boxes, func(a, b network.BoxCounts) int { return diag.Compare(a.Pos, b.Pos) })
 	return all
 }
 

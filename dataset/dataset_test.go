@@ -1,0 +1,16 @@
+package dataset_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/rdfstream/rsp/dataset"
+	"github.com/rdfstream/rsp/rdf"
+)
+
+func TestAnUnfinishedTripleIsRefused(t *testing.T) {
+	var d dataset.Dataset
+	assert.ErrorContains(t, d.Add(rdf.Quad{Triple: rdf.Triple{Subject: rdf.IRI("x:s"), Predicate: rdf.IRI("x:p")}}), "lacks a term")
+	assert.Zero(t, d.Default().Len())
+}
