@@ -26,6 +26,8 @@ type Answerer struct {
 	Observed *incremental.Observations
 	// Settle makes the operators let go of the terms that have left the sources, as an evaluation would. It changes no answer.
 	Settle func()
+	// Seal promises that source 0 will not change again.
+	Seal func()
 	// Inlets is set in the last stage of a division, and takes what the parts give by [Answerer.Share].
 	Inlets *incremental.Inlets
 
@@ -69,7 +71,7 @@ func New(q plan.Query, dict *store.Dict, options Options) (*Answerer, error) {
 	if err := q.Check(); err != nil {
 		return nil, err
 	}
-	a := &Answerer{Reads: q.Reads(q.Body), query: q, dict: dict, context: &expr.Context{Dict: dict, Scope: options.Scope}}
+	a := &Answerer{Reads: q.Reads(q.Body), query: q, dict: dict, context: &expr.Context{Dict: dict, Scope: options.Scope}, Seal: func() {}}
 	if options.Division != nil && options.Role.Part != incremental.Last {
 		return a, a.compilePart(options)
 	}
@@ -110,13 +112,13 @@ func (a *Answerer) compile(options Options, byChange bool) error {
 		if err != nil {
 			return err
 		}
-		source, a.changes, a.Observed, a.Settle = e.Source, e.Evaluate, &e.Observations, e.Settle
+		source, a.changes, a.Observed, a.Settle, a.Seal = e.Source, e.Evaluate, &e.Observations, e.Settle, e.Seal
 	} else {
 		e, err := incremental.NewAnswers(a.query, a.Plan, a.context, shared)
 		if err != nil {
 			return err
 		}
-		source, a.rows, a.Observed, a.Settle = e.Source, e.Evaluate, &e.Observations, e.Settle
+		source, a.rows, a.Observed, a.Settle, a.Seal = e.Source, e.Evaluate, &e.Observations, e.Settle, e.Seal
 	}
 	a.connect(source, options.Follows)
 	return nil

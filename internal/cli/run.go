@@ -86,6 +86,9 @@ func (f *streamFlags) prepare(ctx context.Context, p *program, bare []string, sc
 	if err := interruptible(ctx, func() error { return p.load(f.data, &f.syntaxFlags, screen.warn) }); err != nil {
 		return nil, err
 	}
+	if !slices.ContainsFunc(bindings, func(b binding) bool { return b.KeepUntimed }) {
+		p.SealStatic()
+	}
 	rejects, err := openRejects(bindings, p, screen.warn)
 	return &run{program: p, bindings: bindings, out: &outputs{}, rejects: rejects, screen: screen}, err
 }

@@ -37,6 +37,7 @@ type circuit struct {
 	flushes  []func() // each operator after those that feed it
 	err      error    // the first met in building
 	settling bool     // the flush is not an evaluation
+	sealed   bool
 
 	role   Role
 	inlets *Inlets
@@ -93,6 +94,9 @@ func (c *circuit) Source(source int) store.Feed {
 	}
 	return c.sources[source]
 }
+
+// Seal promises that source 0 will not change again, so what is joined with it need not be kept.
+func (c *circuit) Seal() { c.sealed = true }
 
 func (c *circuit) start() error {
 	if c.err == nil {

@@ -27,6 +27,16 @@ type side struct {
 	moves   []move // into join.merged
 	// repeated is not nil if the side does the work of a Distinct below it.
 	repeated *bool
+	// unread is not nil if the other side is static. Once it is true, that never changes, so nothing reads these rows.
+	unread *bool
+}
+
+// take is add for an inner join, and returns the weight that it sees.
+func (s *side) take(row []store.ID, weight int64) int64 {
+	if s.unread == nil || !*s.unread {
+		_, weight, _ = s.add(row, weight)
+	}
+	return weight
 }
 
 // add stores a change, and returns its place and its weight as the join sees it.
@@ -64,6 +74,11 @@ func (c *circuit) join(n *plan.Join, columns []string, out sink) {
 	for _, condition := range n.Conditions {
 		j.conditions = append(j.conditions, c.test(condition, wide))
 	}
+	if j.left.repeated == nil && plan.FollowsStatic(n.Right) {
+		j.left.unread = &c.sealed
+	} else if j.right.repeated == nil && plan.FollowsStatic(n.Left) {
+		j.right.unread = &c.sealed
+	}
 	onLeft, onRight := j.fromLeft, j.fromRight
 	if n.Kind != plan.Inner {
 		o := c.newOuter(j, n, columns)
@@ -91,7 +106,7 @@ func (c *circuit) prepare(s *side, node plan.Node, shared, needed []string, keys
 }
 
 func (j *join) fromLeft(row []store.ID, weight int64) {
-	if _, weight, _ = j.left.add(row, weight); weight == 0 {
+	if weight = j.left.take(row, weight); weight == 0 {
 		return
 	}
 	for at := j.right.rows.First(row[:j.keys]); at != 0; at = j.right.rows.Next(at) {
@@ -102,7 +117,7 @@ func (j *join) fromLeft(row []store.ID, weight int64) {
 }
 
 func (j *join) fromRight(row []store.ID, weight int64) {
-	if _, weight, _ = j.right.add(row, weight); weight == 0 {
+	if weight = j.right.take(row, weight); weight == 0 {
 		return
 	}
 	for at := j.left.rows.First(row[:j.keys]); at != 0; at = j.left.rows.Next(at) {

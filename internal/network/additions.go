@@ -21,6 +21,7 @@ type addition struct {
 // the input's own frontier keeps results apart from how far other inputs have come.
 func (in *Input) AddStatic(triples []term.Triple) {
 	n := in.network
+	n.static.mustBeOpen()
 	var ids []store.Triple
 	for _, t := range triples {
 		if n.static.reads.Wants(t.Predicate) {

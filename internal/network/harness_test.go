@@ -68,6 +68,7 @@ const (
 	end       eventKind = "end"
 	addStatic eventKind = "add static data in"
 	change    eventKind = "change"
+	seal      eventKind = "seal"
 )
 
 func (e event) String() string {
@@ -174,6 +175,10 @@ func (tr trial) play() (o outcome, err error) {
 }
 
 func (tr trial) apply(n *network.Network, e event) error {
+	if e.kind == seal {
+		n.SealStatic()
+		return nil
+	}
 	if e.kind == change {
 		for _, t := range e.triples {
 			n.Change(e.name, t, e.weight)

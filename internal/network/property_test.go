@@ -35,6 +35,20 @@ func TestEvaluatorsAgree(t *testing.T) {
 	assert.Greater(t, varied, queries/3)
 }
 
+func TestSealingTheStaticDataChangesNothing(t *testing.T) {
+	t.Parallel()
+	forAll(t, 800, func(g *generator) error {
+		from := g.dataset()
+		query := g.query(from)
+		if g.percent(50) {
+			outside := oneOf(g, g.loose(2), "{ ?b :q ?c }", "{ SELECT ?b (COUNT(*) AS ?n) { ?b ?p ?o } GROUP BY ?b }", "{ VALUES ?b { :n0 :n1 } }")
+			query = "SELECT ?b ?c ?n ?x " + from + "{ WINDOW :w0 " + oneOf(g, g.loose(1), "{ ?a :p ?b ; :v ?x }") + outside + " }"
+		}
+		_, err := agreeWithSnapshot(register(g.operator(), "out", query), slices.Concat(g.staticData(), []event{{kind: seal}}, g.interleave(g.inputs()...)))
+		return err
+	})
+}
+
 func TestEvaluatorsAgreeWhereVariablesMayBeUnbound(t *testing.T) {
 	t.Parallel()
 	forAll(t, 700, func(g *generator) error {

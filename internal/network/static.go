@@ -19,6 +19,7 @@ type static struct {
 	one   [1]store.Triple
 	// hasDefault is set once the default graph has a triple.
 	hasDefault bool
+	sealed     bool
 
 	// removals[0] is number released.
 	removals []removal
@@ -110,6 +111,22 @@ func (v *view) Name(graph store.ID, weight int64) {
 	}
 }
 
+// SealStatic promises that the static data will not change again, by any call. Joins with it then keep nothing of the windows.
+func (n *Network) SealStatic() {
+	n.static.sealed = true
+	for _, s := range n.Statements {
+		if !slices.ContainsFunc(s.Windows, func(w *sparql.Window) bool { return w.Default }) { // which is fed as static data is
+			s.answerer.Seal()
+		}
+	}
+}
+
+func (st *static) mustBeOpen() {
+	if st.sealed {
+		panic("network: a change breaks the promise of SealStatic")
+	}
+}
+
 // AddGraph makes sure that the static data has a graph of that name, even an empty one.
 func (n *Network) AddGraph(name term.Key) {
 	defer n.catch(nil)
@@ -169,6 +186,7 @@ func (n *Network) Change(name term.Key, t term.Triple, weight int64) {
 // touch makes the next evaluations happen even over empty windows. Any change
 // does so, since what one statement reads must not decide when another is evaluated.
 func (n *Network) touch() {
+	n.static.mustBeOpen()
 	for _, c := range n.sorted {
 		c.schedule.TouchNext()
 	}

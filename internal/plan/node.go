@@ -238,6 +238,20 @@ func Walk(node Node, visit func(Node)) {
 	}
 }
 
+// FollowsStatic reports whether a node's solutions change only with source 0, and at once, not at the next evaluation.
+func FollowsStatic(node Node) bool {
+	switch n := node.(type) {
+	case *Scan:
+		return n.Source == 0
+	case *Names:
+		return n.Source == 0
+	case *Values, *Star, *Join, *Union, *Filter, *Extend, *Project, *Distinct:
+		return !slices.ContainsFunc(Inputs(node), func(in Node) bool { return !FollowsStatic(in) })
+	default:
+		return false
+	}
+}
+
 func newJoin(kind JoinKind, left, right Node) *Join {
 	l, r := left.Columns(), right.Columns()
 	j := &Join{Schema: *l, Kind: kind, Left: left, Right: right}
