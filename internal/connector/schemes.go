@@ -79,10 +79,10 @@ func checkMQTT(t *target, r role) error {
 	return nil
 }
 
-var kafkaTopic = regexp.MustCompile(`^[\w.-]{1,249}$`)
+var kafkaTopic = regexp.MustCompile(`^[\w.-]+$`)
 
 func checkKafka(t *target, _ role) error {
-	if !kafkaTopic.MatchString(t.topic) || t.topic == "." || t.topic == ".." {
+	if !kafkaTopic.MatchString(t.topic) || len(t.topic) > 249 || t.topic == "." || t.topic == ".." {
 		return refusal("this is no name of a Kafka topic", "use up to 249 letters, digits, dots, dashes and underscores")
 	}
 	if t.options["sasl"] != "" && t.Username == "" {
