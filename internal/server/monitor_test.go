@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
@@ -43,6 +44,7 @@ func TestRowsOfAnArrow(t *testing.T) {
 		response, err := r.Open("GET /queries/"+path, "")
 		require.NoError(t, err)
 		defer func() { assert.NoError(t, response.Body.Close()) }()
+		defer time.AfterFunc(time.Minute, func() { _ = response.Body.Close() }).Stop() // so that a missing row fails, and does not hang
 		watching[path] = bufio.NewScanner(response.Body)
 	}
 	r.post(6, 13)

@@ -23,7 +23,8 @@ type tap struct {
 
 const (
 	tapRoom = 200
-	tapLife = 2 * time.Second
+	// tapLife outlasts a round of inquiries to busy workers. A tap that is full costs next to nothing.
+	tapLife = 15 * time.Second
 	// sampleSize keeps a sample within what one worker can tell another.
 	sampleSize = 512 << 10
 )
