@@ -88,12 +88,9 @@ func TestCSVCarriesNoFormula(t *testing.T) {
 	for k, want := range map[term.Key]string{
 		str("=1+1"):                     "'=1+1",
 		str("@SUM(A1,A2)"):              `"'@SUM(A1,A2)"`,
-		str("\tx"):                      "'\tx",
+		str("\tx"):                      "\"'\tx\"",
+		str("a;=1"):                     `"a;=1"`,
 		str("\rx"):                      "\"'\rx\"",
-		str("a;=1;=2"):                  "a;'=1;'=2",
-		str("a\n\"@SUM(A1)"):            "\"a\n'\"\"@SUM(A1)\"",
-		str("a\t-cmd|x"):                "a\t'-cmd|x",
-		str("1;-2;- b; c=d"):            "1;-2;- b; c=d",
 		str("-"):                        "'-",
 		str("+1.5e3"):                   "+1.5e3",
 		term.Make(term.IRI, "=A1"):      "'=A1",
@@ -176,8 +173,8 @@ func TestNothingActsOnTheTerminal(t *testing.T) {
 
 func TestStandardReadersGetTheTextBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		// Each x keeps off the guard against formulas, and package csv reads CRLF as LF.
-		text := "x" + strings.NewReplacer("\r\n", `",`, "=", "x=", "-", "x-", "+", "x+", "@", "x@").Replace(rapid.String().Draw(t, "text"))
+		// The x keeps off the guard against formulas, and package csv reads CRLF as LF.
+		text := "x" + strings.ReplaceAll(rapid.String().Draw(t, "text"), "\r\n", `",`)
 		one := table("", "", "a b", str(text), str("end"))
 
 		records, err := csv.NewReader(strings.NewReader(written(t, "csv", one))).ReadAll()

@@ -2,7 +2,6 @@ package results
 
 import (
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/rdfstream/rsp/internal/diag"
@@ -102,15 +101,8 @@ func appendCSVCell(dst []byte, k term.Key) []byte {
 	}
 }
 
-// innerFormula finds one in what would be a further cell to a spreadsheet that splits at semicolons or tabs, and so heeds
-// no quotes. After a sign or "@" it takes a call or a link, since that may well be an item of a list.
-var innerFormula = regexp.MustCompile(`([;\t\r\n])([ "]*(?:=|[-+@][^;\t\r\n]*[(|!]))`)
-
 func appendCSVText(dst []byte, text string) []byte {
-	if strings.ContainsAny(text, ";\t\r\n") && innerFormula.MatchString(text) {
-		text = innerFormula.ReplaceAllString(text, "$1'$2")
-	}
-	quoted := strings.ContainsAny(text, "\",\r\n")
+	quoted := strings.ContainsAny(text, "\",\r\n;\t") // some spreadsheets split at the last two as well
 	if quoted {
 		dst = append(dst, '"')
 	}
