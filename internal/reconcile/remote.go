@@ -3,6 +3,7 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -23,22 +24,34 @@ type Remote struct {
 	Get func(ctx context.Context, url string) (io.ReadCloser, error)
 }
 
-// read returns the answer at an address.
+// oversized is the error for an answer that passes the limit.
+type oversized struct{ error }
+
+func (e oversized) Unwrap() error { return e.error }
+
+// read returns the answer at an address. It joins the pieces only once they are known to fit.
 func (r *Remote) read(ctx context.Context, address string) ([]byte, error) {
 	body, err := r.Get(ctx, address)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = body.Close() }() // nothing was written
-	text, err := io.ReadAll(io.LimitReader(body, 2*int64(limit.Element.Max)+1))
-	switch {
+	var text pieces
+	switch size, err := io.Copy(&text, io.LimitReader(body, 2*int64(limit.Element.Max)+1)); {
 	case err != nil:
 		return nil, cmp.Or(ctx.Err(), error(&diag.Error{File: r.Name, Cause: "the answer broke off: " + err.Error(), Remedy: "try again"}))
-	case len(text)-limit.Element.Max > limit.Element.Max:
-		return nil, &diag.Error{File: r.Name, Cause: fmt.Sprintf("an answer passes twice %v", limit.Element), Remedy: "check that the URL is that of a stream, or raise the limit"}
+	case size > 2*int64(limit.Element.Max):
+		return nil, oversized{&diag.Error{File: r.Name, Cause: fmt.Sprintf("an answer passes twice %v", limit.Element), Remedy: "check that the URL is that of a stream, or raise the limit"}}
 	default:
-		return text, nil
+		return slices.Concat(text...), nil
 	}
+}
+
+type pieces [][]byte
+
+func (p *pieces) Write(piece []byte) (int, error) {
+	*p = append(*p, slices.Clone(piece))
+	return len(piece), nil
 }
 
 // Ask implements [Side].
@@ -58,14 +71,17 @@ func (r *Remote) Ask(ctx context.Context, c Constraint) (*Answer, int64, error) 
 
 // Fetch implements [Side].
 func (r *Remote) Fetch(ctx context.Context, instants []timestamp.Instant, each func(Item)) (cost Cost, err error) {
-	const atOnce = 150 // which keeps a URL below the 8 KB that proxies take
-	for some := range slices.Chunk(instants, atOnce) {
+	for atOnce := 150; len(instants) > 0; { // which keeps a URL below the 8 KB that proxies take
 		c := unbounded(ByTime, listing)
-		c.instants = some
+		c.instants = instants[:min(atOnce, len(instants))]
 		answer, bytes, err := r.Ask(ctx, c)
-		if err != nil {
+		if _, tooMany := errors.AsType[oversized](err); tooMany && len(c.instants) > 1 {
+			atOnce = max(1, len(c.instants)/4)
+			continue
+		} else if err != nil {
 			return cost, err
 		}
+		instants = instants[len(c.instants):]
 		cost.add(Cost{1, bytes})
 		for _, item := range answer.items {
 			each(item)

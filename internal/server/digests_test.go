@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdfstream/rsp/digest"
+	"github.com/rdfstream/rsp/internal/limit"
 	"github.com/rdfstream/rsp/rdfstream"
 )
 
@@ -191,6 +192,21 @@ func TestFetchedElementsKeepTheirTimesWithoutTheStreamsZone(t *testing.T) {
 	r.Do("POST /streams/s", prologue+`:g prov:generatedAtTime "2026-01-01T02:00:00"^^xsd:dateTime . :g { :o :v 1 }`)
 	_, report := r.differences(r.side("s"), file(""), digest.Options{Content: true})
 	assert.Equal(t, at(0), report.Differences[0].Left.Object.Value())
+}
+
+func TestContentThatPassesTheLimitOfAnAnswerComesInParts(t *testing.T) {
+	usual := limit.Element.Max
+	t.Cleanup(func() { limit.Element.Max = usual })
+	limit.Element.Max = 20_000
+	r := startIn(t)
+	for second := range 12 {
+		r.Do("POST /streams/s", strings.Replace(elements(second), ":sensor", `"`+strings.Repeat("x", 15_000)+`"`, 1))
+	}
+	found, report := r.differences(r.side("s"), file(""), digest.Options{Content: true, All: true})
+	require.Len(t, found, 12)
+	for _, d := range report.Differences {
+		assert.Len(t, d.Left.Graph, 2)
+	}
 }
 
 func TestBadRequestsForDigests(t *testing.T) {
