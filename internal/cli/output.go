@@ -125,8 +125,7 @@ func (f *outputFlags) open(ctx context.Context, p *program, screen io.Writer) (*
 		}
 		if path == standardInput {
 			d.terminal = isTerminal(os.Stdout)
-		} else {
-			extension, _ := read.Extensions(path)
+		} else if extension, _ := read.Extensions(path); filepath.Ext(path) != "" {
 			d.format = cmp.Or(formatOf[extension], format)
 		}
 		err := d.settle()
