@@ -31,7 +31,7 @@ func Example() {
 		check(err)
 		check(engine.Push("readings", element))
 	}
-	check(engine.Flush())
+	check(engine.Close())
 	// Output:
 	// 2026-03-02T09:01:00Z 22.5
 	// 2026-03-02T09:02:00Z 31.5

@@ -6,11 +6,13 @@ import (
 	"github.com/rdfstream/rsp/internal/limit"
 )
 
-// Limits bound what this package and package rdfstream read. Input past one is refused.
+// Limits bound the text that the packages of this module read. Input past one is refused.
+// They do not apply to the terms and elements that a Go program makes itself.
 type Limits struct {
-	// Term is the bytes of an IRI, a label or a literal: 64 MiB at first, and at most 1 GiB.
+	// Term is the most bytes in an IRI, a label or a literal of the data: 64 MiB at first, and at most 1 GiB.
 	Term int
-	// Element is the bytes that one takes in memory: 128 MiB at first, and at most 1 GiB.
+	// Element is the most bytes that an element may take in memory: 128 MiB at first, and at most 1 GiB.
+	// A server's answer to package digest may have twice as many.
 	Element int
 	// Nesting is the depth of brackets in data or a query: 1,000 at first, and at most 5,000.
 	Nesting int

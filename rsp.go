@@ -201,8 +201,11 @@ func (e *Engine) Advance(stream string, t timestamp.Instant) error {
 	return e.outcome(in.Advance(t))
 }
 
-// Flush ends all streams and makes the remaining evaluations.
-func (e *Engine) Flush() error {
+// Err returns the error that has stopped the engine, or nil if it can go on, as it can after it has refused an element.
+func (e *Engine) Err() error { return e.failure }
+
+// Close ends all streams for good, and makes the remaining evaluations. An engine that is dropped without it leaks nothing.
+func (e *Engine) Close() error {
 	for _, in := range e.network.Inputs {
 		if e.failure == nil {
 			e.failure = in.End()

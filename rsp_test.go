@@ -50,10 +50,11 @@ func TestLateElementIsRefusedAndTheEngineGoesOn(t *testing.T) {
 	err := engine.Push("x:s", reading(2, "c"))
 	require.ErrorAs(t, err, new(*rsp.Error))
 	require.ErrorContains(t, err, "Options.Lateness")
+	require.NoError(t, engine.Err())
 	assert.Empty(t, *rows)
 	require.NoError(t, engine.Advance("s", second(10)))
 	assert.Equal(t, []string{"10:a", "10:b"}, *rows)
-	require.NoError(t, engine.Flush())
+	require.NoError(t, engine.Close())
 	assert.ErrorContains(t, engine.Push("s", reading(20, "d")), "has ended")
 }
 
@@ -84,7 +85,7 @@ func TestFunctionsOfTheHost(t *testing.T) {
 		return rdf.Literal(strings.ToUpper(args[0].Value()), ""), nil
 	}}})
 	require.NoError(t, engine.Push("s", reading(1, "a")))
-	require.NoError(t, engine.Flush())
+	require.NoError(t, engine.Close())
 	assert.Equal(t, []string{"10:A"}, *rows)
 }
 
@@ -94,7 +95,7 @@ func TestStaticDataCanGrow(t *testing.T) {
 	require.NoError(t, engine.Push("s", reading(11, "b")))
 	require.Len(t, engine.Warnings(), 1)
 	require.NoError(t, engine.Add(rdf.Quad{Triple: rdf.Triple{Subject: rdf.IRI("x:a"), Predicate: rdf.IRI("x:in"), Object: rdf.Literal("hall", "")}}))
-	require.NoError(t, engine.Flush())
+	require.NoError(t, engine.Close())
 	assert.Equal(t, []string{"20:bhall"}, *rows)
 	assert.Empty(t, engine.Warnings())
 }
@@ -105,7 +106,7 @@ func TestOnlyTheFollowedPredicateCounts(t *testing.T) {
 	other.Predicate = rdf.IRI("x:receivedAt")
 	require.NoError(t, engine.Push("s", reading(5, "a")))
 	require.NoError(t, engine.Push("s", other))
-	require.NoError(t, engine.Flush())
+	require.NoError(t, engine.Close())
 	assert.Equal(t, []string{"10:a"}, *rows)
 }
 
@@ -115,7 +116,8 @@ func TestAnErrorFromEmitStopsTheEngine(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, engine.Push("s", reading(1, "a")))
 	require.ErrorIs(t, engine.Push("s", reading(10, "b")), full)
-	require.ErrorIs(t, engine.Flush(), full)
+	require.ErrorIs(t, engine.Close(), full)
+	require.ErrorIs(t, engine.Err(), full)
 }
 
 func TestAnswerWithoutWindows(t *testing.T) {
@@ -130,7 +132,7 @@ func TestAnErrorFromABoxStopsTheEngine(t *testing.T) {
 	engine, rows := start(t, program, &rsp.Options{StateLimit: 1})
 	require.NoError(t, engine.Push("s", reading(1, "a")))
 	require.ErrorContains(t, engine.Push("s", reading(2, "b")), "limit")
-	assert.ErrorContains(t, engine.Flush(), "limit")
+	assert.ErrorContains(t, engine.Close(), "limit")
 	assert.Empty(t, *rows, "the counts would lack a row")
 }
 
@@ -143,7 +145,7 @@ func TestARefusedRecordLeavesTheEngineRunning(t *testing.T) {
 	require.ErrorAs(t, engine.PushRecord("s", nil), new(*rsp.Error))
 	require.ErrorAs(t, engine.PushRecord("s", at("1000")), new(*rsp.Error))
 	require.NoError(t, engine.PushRecord("s", at("3000")))
-	require.NoError(t, engine.Flush())
+	require.NoError(t, engine.Close())
 	assert.Equal(t, []string{"2:2000", "3:3000"}, *rows)
 }
 
@@ -154,7 +156,7 @@ func TestATripleThatLacksATermIsRefused(t *testing.T) {
 	require.ErrorContains(t, engine.Push("s", broken), "lacks a term")
 	require.ErrorContains(t, engine.Add(rdf.Quad{Triple: broken.Graph[0]}), "lacks a term")
 	require.NoError(t, engine.Push("s", reading(2, "b")))
-	require.NoError(t, engine.Flush())
+	require.NoError(t, engine.Close())
 	assert.Equal(t, []string{"10:b"}, *rows)
 }
 
@@ -162,5 +164,5 @@ func TestResultsAreDroppedWithoutEmit(t *testing.T) {
 	engine, err := rsp.Compile(fmt.Sprintf(window, "?v", ""), nil, nil)
 	require.NoError(t, err)
 	require.NoError(t, engine.Push("s", reading(1, "a")))
-	require.NoError(t, engine.Flush())
+	require.NoError(t, engine.Close())
 }

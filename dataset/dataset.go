@@ -4,6 +4,7 @@
 package dataset
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -22,8 +23,8 @@ type Dataset struct {
 }
 
 // Of returns the dataset of a window. Its default graph is the set union of the
-// elements' graphs, their timestamp triples and their annotations.
-func Of(window ...rdfstream.Element) *Dataset {
+// elements' graphs, their timestamp triples and their annotations. It is an error if an element lacks its name, or a triple a term.
+func Of(window ...rdfstream.Element) (*Dataset, error) {
 	d := new(Dataset)
 	dict, data := d.open()
 	intern := func(triples []term.Triple) (ids []store.Triple) {
@@ -34,12 +35,15 @@ func Of(window ...rdfstream.Element) *Dataset {
 	}
 	active := store.ActiveGraph{Feed: data}
 	for _, element := range window {
+		if err := cmp.Or(term.Check(element.Stamp()), term.Check(element.Graph...), term.Check(element.Annotations...)); err != nil {
+			return nil, err
+		}
 		e := framing.Decoded(element).Encode()
 		name := dict.Intern(e.Name)
 		active.Element(name, intern(e.About), 1)
 		active.Graph(name, intern(e.Graph), 1)
 	}
-	return d
+	return d, nil
 }
 
 func (d *Dataset) open() (*store.Dict, *store.Dataset) {

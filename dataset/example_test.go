@@ -12,10 +12,13 @@ import (
 // A triple that two elements carry is in each of their graphs, and once in the active graph.
 func ExampleOf() {
 	open := []rdf.Triple{{Subject: rdf.IRI("urn:door"), Predicate: rdf.IRI("urn:state"), Object: rdf.Literal("open", "")}}
-	window := dataset.Of(
+	window, err := dataset.Of(
 		rdfstream.Element{Name: rdf.IRI("urn:first"), Time: timestamp.At(1e9), Graph: open},
 		rdfstream.Element{Name: rdf.IRI("urn:second"), Time: timestamp.At(2e9), Graph: open},
 	)
+	if err != nil {
+		panic(err)
+	}
 
 	var anything rdf.Term
 	for triple := range window.Default().Find(rdf.IRI("urn:door"), anything, anything) {

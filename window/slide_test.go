@@ -71,7 +71,7 @@ func query(t *rapid.T, spec string, stream []rdfstream.Element) (evaluations []s
 	for _, e := range stream {
 		require.NoError(t, engine.Push("urn:s", e))
 	}
-	require.NoError(t, engine.Flush())
+	require.NoError(t, engine.Close())
 	return evaluations
 }
 

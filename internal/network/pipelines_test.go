@@ -63,7 +63,7 @@ func runRecords(g *generator, program string, inputs [2][]timedRecord) (map[stri
 	if err != nil {
 		return nil, err
 	}
-	return emitted, engine.Flush()
+	return emitted, engine.Close()
 }
 
 func TestNetworksOfBoxesDoNotDependOnHowInputsArrive(t *testing.T) {
