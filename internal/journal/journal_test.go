@@ -1,16 +1,19 @@
 package journal
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
 
 	"github.com/rdfstream/rsp/internal/wire"
 )
@@ -141,6 +144,32 @@ func contents(t *testing.T, dir string) map[string]string {
 		return err
 	}))
 	return all
+}
+
+func TestClosingWhileLogsAreMadeLeavesNoneOpen(t *testing.T) {
+	before := goleak.IgnoreCurrent()
+	for range 5 {
+		s, _ := open(t, Options{Dir: t.TempDir()})
+		ctx, cancel := context.WithCancel(t.Context())
+		made := make(chan struct{}, 1)
+		var makers sync.WaitGroup
+		for range 4 {
+			makers.Go(func() {
+				for ctx.Err() == nil {
+					_, _ = OpenLog(ctx, s, NewID(), texts) // which fails once the store is closed
+					select {
+					case made <- struct{}{}:
+					default:
+					}
+				}
+			})
+		}
+		<-made
+		cancel()
+		s.Close()
+		makers.Wait()
+	}
+	goleak.VerifyNone(t, before)
 }
 
 func TestADirectoryIsRefusedUntouched(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -56,7 +57,8 @@ type Store struct {
 	fail      context.CancelCauseFunc
 	conn      *nats.Conn
 	js        jetstream.JetStream
-	embedded  *embedded // nil if JetStream is outside
+	embedded  *embedded    // nil if JetStream is outside
+	creating  sync.RWMutex // read-locked while it creates a stream
 	replicas  int
 	connected time.Time
 	log       *slog.Logger
@@ -127,6 +129,8 @@ func (s *Store) Shared() bool { return s.embedded == nil }
 // Close gives up what is still being tried, and releases the store.
 func (s *Store) Close() {
 	s.fail(context.Canceled)
+	s.creating.Lock()
+	defer s.creating.Unlock()
 	if s.conn != nil {
 		s.conn.Close()
 	}

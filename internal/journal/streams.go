@@ -36,12 +36,25 @@ func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig, c
 	}
 	config.Replicas = s.replicas
 	err = s.persist(ctx, func(ctx context.Context) (err error) {
-		if stream, err = s.js.CreateStream(ctx, config); codeOf(err) == codeNoPeers && time.Since(s.connected) < forming {
+		if stream, err = s.createStream(ctx, config); codeOf(err) == codeNoPeers && time.Since(s.connected) < forming {
 			return errBehind
 		}
 		return err
 	})
 	return stream, err
+}
+
+// createStream lets neither ctx nor [Store.Close] interrupt an embedded JetStream. One that is
+// shut down meanwhile would keep the new stream open, in a directory that is no longer locked.
+func (s *Store) createStream(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	if s.Shared() {
+		return s.js.CreateStream(ctx, config)
+	}
+	s.creating.RLock()
+	defer s.creating.RUnlock()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	return s.js.CreateStream(ctx, config)
 }
 
 // OpenStream returns a stream for a use other than a log, with as many replicas as those have.
