@@ -74,7 +74,8 @@ The exit status is 0 if they are equal, 1 if they differ, and 2 after any error.
 // refuseFlagsForFiles returns an error if one is given, and neither side is a file.
 func refuseFlagsForFiles(c *cobra.Command, args []string, others *pflag.FlagSet) (err error) {
 	c.Flags().Visit(func(flag *pflag.Flag) {
-		if others.Lookup(flag.Name) == nil && connector.IsURL(args[0]) && connector.IsURL(args[1]) {
+		forFiles := others.Lookup(flag.Name) == nil && c.InheritedFlags().Lookup(flag.Name) == nil // the limits are inherited
+		if forFiles && connector.IsURL(args[0]) && connector.IsURL(args[1]) {
 			err = callError("--"+flag.Name+" says how to read a file, but both streams are on servers", "leave it out, since each stream has its settings")
 		}
 	})
