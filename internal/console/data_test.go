@@ -59,19 +59,19 @@ func TestResultsPauseAndDownload(t *testing.T) {
 	server := serve(t)
 	server.Do("PUT /streams/s", `{"timestamp": "?t"}`)
 	server.Do("PUT /queries/q", "FROM <s> |> MAP ?k ?v")
-	server.Do("POST /streams/s", `{"t": 1, "k": "=1+1", "v": -2}`)
+	server.Do("POST /streams/s", `{"t": 1, "k": "=1;1", "v": -2}`)
 	p, dir := open(t, server, "queries/q/results"), t.TempDir()
-	p.shows(".rows", "1 =1+1 -2")
+	p.shows(".rows", "1 =1;1 -2")
 	p.click("button ~ Pause")
 	server.Do("POST /streams/s", `{"t": 2, "k": "a, \"b\"", "v": 3.5}`)
 	p.until(func() (any, bool) { return "it still subscribes", server.Object("/queries/q")["subscribers"] == 0.0 })
 	p.shows(".tally", "1 row · paused")
 	p.click("button ~ Resume")
-	p.shows(".rows tbody", `2 a, "b" 3.5 1 =1+1 -2.0`)
+	p.shows(".rows tbody", `2 a, "b" 3.5 1 =1;1 -2.0`)
 
 	call(p, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
 	for button, want := range map[string][2]string{
-		"Table as CSV":      {"q.csv", "time,k,v\r\n1,'=1+1,-2\r\n2,\"a, \"\"b\"\"\",3.5\r\n"},
+		"Table as CSV":      {"q.csv", "time,k,v\r\n1,\"'=1;1\",-2\r\n2,\"a, \"\"b\"\"\",3.5\r\n"},
 		"All as JSON lines": {"q.jsonl", strings.Join(server.Results("q"), "\n") + "\n"},
 	} {
 		p.click("button ~ " + button)

@@ -17,7 +17,7 @@ function save(blob, name) {
 }
 
 /** @param {string} text */
-const quoted = text => (/[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+const quoted = text => (/[",\r\n;\t]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
 /**
  * Text that a spreadsheet would run as a formula gets an apostrophe, as it does from rsp run.
