@@ -77,6 +77,12 @@ func (o *outputs) close() error {
 	return err
 }
 
+// withoutStem returns a file's extensions with their dots, so that one called csv or csv.gz says nothing of its syntax.
+func withoutStem(path string) string {
+	_, extensions, _ := strings.Cut(filepath.Base(path), ".")
+	return "." + extensions
+}
+
 // create makes a file for output, unless it is one that the command reads.
 func (o *outputs) create(path string, used []string) (io.Writer, error) {
 	file, err := createFile(path, used)
@@ -125,7 +131,8 @@ func (f *outputFlags) open(ctx context.Context, p *program, screen io.Writer) (*
 		}
 		if path == standardInput {
 			d.terminal = isTerminal(os.Stdout)
-		} else if extension, _ := read.Extensions(path); filepath.Ext(path) != "" {
+		} else {
+			extension, _ := read.Extensions(withoutStem(path))
 			d.format = cmp.Or(formatOf[extension], format)
 		}
 		err := d.settle()

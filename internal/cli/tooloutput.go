@@ -75,7 +75,7 @@ func (f *writeFlags) output(inputs []*toolInput) (*toolOutput, error) {
 
 func (o *toolOutput) settleSyntax() error {
 	writable := setting.OneOf(streamio.TriG, streamio.NQuads, streamio.JSONLD, streamio.JSONLDLines)
-	format, known := read.Named(filepath.Base(o.path))
+	format, known := read.Named(withoutStem(o.path))
 	named, compression, _ := strings.Cut(format.String(), ".")
 	if o.file.compression = compression; o.syntax != "" {
 		asked := o.syntax
@@ -151,7 +151,7 @@ func (o *toolOutput) syntaxIsHidden() bool {
 		info, err := os.Stdout.Stat()
 		return err == nil && info.Mode()&os.ModeNamedPipe != 0 && o.syntax != streamio.TriG && !o.quiet
 	}
-	_, known := read.Named(o.path)
+	_, known := read.Named(withoutStem(o.path))
 	info, err := os.Stat(o.path)
 	return !known && err == nil && info.Mode().IsRegular()
 }
