@@ -201,7 +201,7 @@ func (e *Engine) Advance(stream string, t timestamp.Instant) error {
 	return e.outcome(in.Advance(t))
 }
 
-// Err returns the error that has stopped the engine, or nil if it can go on, as it can after it has refused an element.
+// Err returns the failure that has stopped the engine, or nil. Neither a refused call nor [Engine.Close] is one.
 func (e *Engine) Err() error { return e.failure }
 
 // Close ends all streams for good, and makes the remaining evaluations. An engine that is dropped without it leaks nothing.

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/rdfstream/rsp/internal/diag"
 	"github.com/rdfstream/rsp/internal/framing"
 	"github.com/rdfstream/rsp/internal/store"
 	"github.com/rdfstream/rsp/internal/term"
@@ -35,6 +36,9 @@ func Of(window ...rdfstream.Element) (*Dataset, error) {
 	}
 	active := store.ActiveGraph{Feed: data}
 	for _, element := range window {
+		if element.Name.IsZero() {
+			return nil, &diag.Error{Cause: "the element at " + element.Time.String() + " lacks a name", Remedy: "set its Name"}
+		}
 		if err := cmp.Or(term.Check(element.Stamp()), term.Check(element.Graph...), term.Check(element.Annotations...)); err != nil {
 			return nil, err
 		}

@@ -15,5 +15,7 @@ func TestAnUnfinishedTripleIsRefused(t *testing.T) {
 	assert.ErrorContains(t, d.Add(rdf.Quad{Triple: rdf.Triple{Subject: rdf.IRI("x:s"), Predicate: rdf.IRI("x:p")}}), "lacks a term")
 	assert.Zero(t, d.Default().Len())
 	_, err := dataset.Of(rdfstream.Element{})
+	assert.ErrorContains(t, err, "lacks a name")
+	_, err = dataset.Of(rdfstream.Element{Name: rdf.IRI("x:g"), Graph: []rdf.Triple{{}}})
 	assert.ErrorContains(t, err, "lacks a term")
 }
