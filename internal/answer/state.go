@@ -23,7 +23,7 @@ func (a *Answerer) State(c *wire.Codec) {
 				*id = a.dict.Constant(key)
 			}
 		})
-		c.Require(r.copies > 0 && a.previous != nil && len(r.cells) == a.previous.width())
+		c.Require(a.previous != nil && a.previous.fits(*r))
 	})
 	if c.Reading() && c.Require(true) && len(previous) > 0 {
 		a.previous.resume(previous)
@@ -35,7 +35,8 @@ func (a *Answerer) State(c *wire.Codec) {
 
 // A memory has the answer that ISTREAM or DSTREAM will compare the next one with.
 type memory interface {
-	width() int
+	// fits reports whether list could have returned a row.
+	fits(counted) bool
 	list() []counted
 	// resume takes over one hold on each cell.
 	resume([]counted)
@@ -73,7 +74,7 @@ func (a *Answerer) newLedger() *ledger {
 	return l
 }
 
-func (l *ledger) width() int { return l.columns }
+func (l *ledger) fits(r counted) bool { return r.copies > 0 && len(r.cells) == l.columns }
 
 func (l *ledger) list() (rows []counted) {
 	for row, copies := range l.given.All() {
@@ -91,7 +92,7 @@ func (l *ledger) resume(rows []counted) {
 	}
 }
 
-func (h *history) width() int { return h.now.Width }
+func (h *history) fits(r counted) bool { return r.copies == 1 && len(r.cells) == h.now.Width }
 
 func (h *history) list() []counted {
 	rows := make([]counted, h.now.Len)
@@ -103,8 +104,7 @@ func (h *history) list() []counted {
 
 func (h *history) resume(rows []counted) {
 	for _, r := range rows {
-		h.dict.Expand(&h.now, r.cells, r.copies)
-		h.dict.HoldAll(r.cells, r.copies-1)
+		h.now.Append(r.cells, 1)
 	}
 }
 
