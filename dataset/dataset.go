@@ -39,7 +39,7 @@ func Of(window ...rdfstream.Element) (*Dataset, error) {
 		if element.Name.IsZero() {
 			return nil, &diag.Error{Cause: "the element at " + element.Time.String() + " lacks a name", Remedy: "set its Name"}
 		}
-		if err := cmp.Or(term.Check(element.Stamp()), term.Check(element.Graph...), term.Check(element.Annotations...)); err != nil {
+		if err := cmp.Or(term.Check(element.Graph...), term.Check(element.Annotations...)); err != nil {
 			return nil, err
 		}
 		e := framing.Decoded(element).Encode()
